@@ -1,0 +1,98 @@
+package home
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"nightcrew/pkg/fault"
+)
+
+// Auto, as a project's gate, has the setup and the gate taken from the project's own files.
+const Auto = "auto"
+
+// NoProject is what people type for a task that belongs to no project.
+const NoProject = "none"
+
+// A Project is a repository that the crew works on.
+type Project struct {
+	Name        string
+	Repo        string
+	Branch      string
+	Setup       string
+	Gate        string
+	GateTimeout time.Duration
+	// Review is the role that must approve each change, or "" for none.
+	Review string
+	// Push is the remote that the branch is pushed to after a landing, or "" for none.
+	Push string
+	// Secrets and Writable are given to the setup and the gate.
+	Secrets  []string
+	Writable []string
+}
+
+// projectTable is a project as written, where "" and a missing key can differ.
+type projectTable struct {
+	Repo        string   `toml:"repo"`
+	Branch      string   `toml:"branch"`
+	Setup       string   `toml:"setup"`
+	Gate        *string  `toml:"gate"`
+	GateTimeout Duration `toml:"gate_timeout"`
+	Review      *string  `toml:"review"`
+	Push        string   `toml:"push"`
+	Secrets     []string `toml:"secrets"`
+	Writable    []string `toml:"writable"`
+}
+
+func (t projectTable) resolve(h Home, name string) Project {
+	return Project{
+		Name: name, Repo: h.Resolve(t.Repo), Branch: cmp.Or(t.Branch, "main"),
+		Setup: t.Setup, Gate: *cmp.Or(t.Gate, new(Auto)), GateTimeout: cmp.Or(t.GateTimeout.Duration, 20*time.Minute),
+		Review: *cmp.Or(t.Review, new("judge")), Push: t.Push, Secrets: t.Secrets, Writable: h.resolveAll(t.Writable),
+	}
+}
+
+func (h Home) resolveAll(paths []string) (resolved []string) {
+	for _, path := range paths {
+		resolved = append(resolved, h.Resolve(path))
+	}
+	return resolved
+}
+
+func (p Project) problem() string {
+	switch {
+	case !ValidName(p.Name) || p.Name == NoProject:
+		return `needs another name: letters, digits, - and _, and not "none"`
+	case p.Repo == "":
+		return `has no repo; add repo = "/path/to/the/repository"`
+	case strings.HasPrefix(p.Branch, "-") || strings.HasPrefix(p.Push, "-"):
+		return "has a branch or a push remote that starts with -; correct it"
+	}
+	return ""
+}
+
+// ProjectFor turns what was typed for --project into a task's project. A sole project is the default.
+func (s Settings) ProjectFor(typed string) (string, error) {
+	if _, ok := s.Projects[typed]; ok {
+		return typed, nil
+	}
+	switch {
+	case typed == NoProject:
+		return "", nil
+	case typed != "":
+		return "", fault.Usage("no project %q in crew.toml; the projects are: %s", typed, Choices(s.Projects))
+	case len(s.Projects) > 1:
+		return "", fault.Usage("name the project (%s), or %q", Choices(s.Projects), NoProject)
+	}
+	return s.SoleProject(), nil
+}
+
+// SoleProject is the project's name where there is exactly one, else "".
+func (s Settings) SoleProject() string {
+	if len(s.Projects) == 1 {
+		for name := range s.Projects {
+			return name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,173 @@
+package home
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"nightcrew/pkg/fault"
+)
+
+// The runners that a role can have.
+const (
+	RunnerClaude  = "claude"
+	RunnerCommand = "command"
+)
+
+// A Role is agents/NAME/agent.toml, with its defaults filled in.
+type Role struct {
+	Name string `toml:"-"`
+	// About tells the planner and the Conductor in one line what the role is for.
+	About   string   `toml:"about"`
+	Runner  string   `toml:"runner"`
+	Command []string `toml:"command"`
+	Model   string   `toml:"model"`
+	Effort  string   `toml:"effort"`
+	Timeout Duration `toml:"timeout"`
+	// Slots is how many of this role may run at once; zero sets no limit of its own.
+	Slots int `toml:"slots"`
+	// Tools are the client's tools, each whole ("Bash") or with a rule ("Bash(crew-board *)").
+	Tools    []string          `toml:"tools"`
+	Owns     []string          `toml:"owns"`
+	Writable []string          `toml:"writable"`
+	Secrets  []string          `toml:"secrets"`
+	Env      map[string]string `toml:"env"`
+	Confine  bool              `toml:"confine"`
+	// Context is the size in tokens at which the client starts to think of compacting.
+	Context int `toml:"context"`
+	// RunBudget and DayBudget replace budget.run and budget.role for this role.
+	RunBudget float64 `toml:"run_budget"`
+	DayBudget float64 `toml:"day_budget"`
+}
+
+// Role reads and checks one role.
+func (h Home) Role(name string) (Role, error) {
+	file := h.Path("agents", name, "agent.toml")
+	if !h.HasRole(name) {
+		return Role{}, fault.Usage("no role %q: there is no %s; the roles are: %s",
+			name, file, strings.Join(h.RoleNames(), ", "))
+	}
+	r := Role{
+		Name: name, Runner: RunnerClaude, Model: "sonnet", Timeout: Duration{20 * time.Minute},
+		Tools: []string{"Bash", "Read", "Edit", "Write", "Glob", "Grep"}, Confine: true, Context: 200_000,
+	}
+	if err := DecodeFile(file, &r); err != nil {
+		return Role{}, err
+	}
+	if problem := r.problem(); problem != "" {
+		return Role{}, fault.Config("%s: %s", file, problem)
+	}
+	r.Writable = h.resolveAll(r.Writable)
+	return r, nil
+}
+
+func (r Role) problem() string {
+	switch {
+	case r.Runner != RunnerClaude && r.Runner != RunnerCommand:
+		return fmt.Sprintf(`unknown runner %q; use "claude" or "command"`, r.Runner)
+	case r.Runner == RunnerCommand && len(r.Command) == 0:
+		return `runner = "command" needs a command, such as command = ["sh", "-c", "..."]`
+	case r.Runner != RunnerCommand && len(r.Command) > 0:
+		return `command is set, but would not be run; add runner = "command", or remove it`
+	case r.Timeout.Duration == 0:
+		return `timeout must be above zero, such as "20m"`
+	case r.Slots < 0 || !(min(r.RunBudget, r.DayBudget) >= 0):
+		return "slots and budgets cannot be negative"
+	case r.Context < 100_000:
+		return "context must be at least 100000 tokens, the client's minimum"
+	case !slices.Contains([]string{"", "low", "medium", "high", "xhigh", "max"}, r.Effort):
+		return fmt.Sprintf("unknown effort %q; use low, medium, high, xhigh or max", r.Effort)
+	}
+	for _, pattern := range r.Owns {
+		if pattern == "" || path.IsAbs(pattern) || !doublestar.ValidatePattern(pattern) {
+			return fmt.Sprintf(`owns has %q; write a pattern relative to the repository, such as "src/**"`, pattern)
+		}
+	}
+	return ""
+}
+
+// MayChange reports whether the role owns a path in a project. A pattern that names a folder owns all below it.
+func (r Role) MayChange(file string) bool {
+	return slices.ContainsFunc(r.Owns, func(pattern string) bool {
+		pattern = path.Clean(pattern)
+		return pattern == "." || doublestar.MatchUnvalidated(pattern, file) ||
+			!strings.HasSuffix(pattern, "*") && doublestar.MatchUnvalidated(pattern+"/**", file)
+	})
+}
+
+// HasRole reports whether the role exists, without reading it.
+func (h Home) HasRole(name string) bool {
+	if !ValidName(name) || name == Owner {
+		return false
+	}
+	_, err := os.Stat(h.Path("agents", name, "agent.toml"))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// RoleNames lists the roles in order.
+func (h Home) RoleNames() (names []string) {
+	entries, _ := os.ReadDir(h.Path("agents")) // no folder, no roles
+	for _, e := range entries {
+		if e.Type().IsRegular() || !h.HasRole(e.Name()) {
+			continue
+		}
+		names = append(names, e.Name())
+	}
+	return names
+}
+
+// Charter returns a role's SYSTEM.md, and a version that changes with its text.
+func (h Home) Charter(role string) (text, version string, err error) {
+	text, err = ReadFile(h.Path("agents", role, "SYSTEM.md"))
+	if err != nil {
+		return "", "", fault.Config("%v; write the role's charter there", err)
+	}
+	sum := sha256.Sum256([]byte(text))
+	return text, hex.EncodeToString(sum[:6]), nil
+}
+
+// A Crew is a home with its settings and all its roles, checked against each other.
+type Crew struct {
+	Home
+	Settings
+	Roles map[string]Role
+}
+
+// Crew reads everything that scheduling and running depend on.
+func (h Home) Crew() (*Crew, error) {
+	settings, err := h.Load()
+	if err != nil {
+		return nil, err
+	}
+	c := &Crew{Home: h, Settings: settings, Roles: map[string]Role{}}
+	for _, name := range h.RoleNames() {
+		if c.Roles[name], err = h.Role(name); err != nil {
+			return nil, err
+		}
+	}
+	for name, p := range c.Projects {
+		if _, ok := c.Roles[p.Review]; !ok && p.Review != "" {
+			return nil, fault.Config(`%s: [projects.%s] is reviewed by %q, which is not a role; name one of: %s, or set review = ""`,
+				h.SettingsFile(), name, p.Review, Choices(c.Roles))
+		}
+	}
+	return c, nil
+}
+
+// FindCrew is Find and then Crew.
+func FindCrew() (*Crew, error) {
+	h, err := Find()
+	if err != nil {
+		return nil, err
+	}
+	return h.Crew()
+}

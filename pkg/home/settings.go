@@ -1,0 +1,111 @@
+package home
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"nightcrew/pkg/fault"
+)
+
+// Settings is crew.toml, with its defaults filled in.
+type Settings struct {
+	Slots      int      `toml:"slots"`
+	Attempts   int      `toml:"attempts"`
+	RetryDelay Duration `toml:"retry_delay"`
+	Conductor  string   `toml:"conductor"`
+	// Planner is the role that gets goals, and may change any task.
+	Planner string `toml:"planner"`
+	// Notify is a command that is given each message to the owner.
+	Notify []string `toml:"notify"`
+	// Confine false runs everything without a sandbox.
+	Confine  bool               `toml:"confine"`
+	Claude   Claude             `toml:"claude"`
+	Budget   Budget             `toml:"budget"`
+	Limits   Limits             `toml:"limits"`
+	Watch    map[string]Watch   `toml:"watch"`
+	Projects map[string]Project `toml:"-"`
+}
+
+// Claude says how to call the Claude Code client.
+type Claude struct {
+	Bin string            `toml:"bin"`
+	Env map[string]string `toml:"env"`
+}
+
+// Budget holds the caps, in dollars at list price. Zero turns a cap off.
+type Budget struct {
+	Run  float64 `toml:"run"`
+	Task float64 `toml:"task"`
+	Role float64 `toml:"role"`
+	Day  float64 `toml:"day"`
+	// Reserve is the share of a subscription's usage window that is left to the owner.
+	Reserve float64 `toml:"reserve"`
+}
+
+// The Conductor's name, and the name of the person whom the crew works for.
+const (
+	Conductor = "conductor"
+	Owner     = "owner"
+)
+
+// Load reads and checks crew.toml.
+func (h Home) Load() (Settings, error) {
+	file := struct {
+		Settings
+		Projects map[string]projectTable `toml:"projects"`
+	}{Settings: Settings{
+		Slots: 3, Attempts: 3, RetryDelay: Duration{30 * time.Second}, Conductor: "auto", Planner: "sage",
+		Confine: true, Claude: Claude{Bin: "claude"},
+		Budget: Budget{Run: 10, Task: 40, Role: 200, Day: 250, Reserve: 0.1},
+	}}
+	if err := DecodeFile(h.SettingsFile(), &file); err != nil {
+		return Settings{}, err
+	}
+	s := file.Settings
+	s.Projects = map[string]Project{}
+	for name, table := range file.Projects {
+		s.Projects[name] = table.resolve(h, name)
+	}
+	if strings.Contains(s.Claude.Bin, "/") {
+		s.Claude.Bin = h.Resolve(s.Claude.Bin)
+	}
+	if problem := cmp.Or(s.problem(), s.Limits.problem(), s.watchProblem()); problem != "" {
+		return Settings{}, fault.Config("%s: %s", h.SettingsFile(), problem)
+	}
+	return s, nil
+}
+
+func (s Settings) problem() string {
+	b := s.Budget
+	switch {
+	case s.Slots < 1:
+		return "slots must be at least 1; to start nothing, use `crew pause`"
+	case s.Attempts < 1:
+		return "attempts must be at least 1"
+	case s.Conductor != "auto" && s.Conductor != "never":
+		return `conductor must be "auto" or "never"`
+	case !(min(b.Run, b.Task, b.Role, b.Day) >= 0):
+		return "a cap under [budget] must be a number of dollars, or 0 for no cap"
+	case !(b.Reserve >= 0 && b.Reserve < 1):
+		return "budget.reserve must be a share from 0 to below 1, such as 0.1"
+	}
+	for _, name := range Credentials {
+		if _, ok := s.Claude.Env[name]; ok {
+			return "claude.env holds " + name + "; move it to secrets.env, where it is kept from logs"
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Projects)) {
+		if problem := s.Projects[name].problem(); problem != "" {
+			return "[projects." + name + "] " + problem
+		}
+	}
+	return ""
+}
+
+// Choices lists the keys of a table for an error message.
+func Choices[V any](table map[string]V) string {
+	return cmp.Or(strings.Join(slices.Sorted(maps.Keys(table)), ", "), "none")
+}

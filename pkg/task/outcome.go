@@ -1,0 +1,50 @@
+package task
+
+// An Outcome is how a run ended.
+type Outcome string
+
+// The outcomes of an agent's run. The first four are the verdicts that it can give.
+const (
+	OutDone       Outcome = "done"
+	OutBlocked    Outcome = "blocked"
+	OutApproved   Outcome = "approved"
+	OutRejected   Outcome = "rejected"
+	OutNoProgress Outcome = "no_progress"
+	OutTimeout    Outcome = "timeout"
+	OutLimited    Outcome = "limited" // the provider's usage limit, or an outage
+	OutAuth       Outcome = "auth"    // no login, no credit, or a client that cannot start
+	OutFailed     Outcome = "failed"
+	OutLost       Outcome = "lost" // the wrapper died
+	OutStopped    Outcome = "stopped"
+)
+
+// The further outcomes of a check or a landing.
+const (
+	OutPassed   Outcome = "passed"
+	OutLanded   Outcome = "landed"
+	OutRefused  Outcome = "refused" // empty, outside the role's paths, or holding what must not land
+	OutRed      Outcome = "red"
+	OutConflict Outcome = "conflict"
+	OutWaiting  Outcome = "waiting" // on the owner's edits, or on a red main branch
+)
+
+// Tokens counts a run's tokens by kind.
+type Tokens struct {
+	Input      int64 `json:"input"`
+	Output     int64 `json:"output"`
+	CacheRead  int64 `json:"cache_read"`
+	CacheWrite int64 `json:"cache_write"`
+}
+
+// Plus adds two counts.
+func (t Tokens) Plus(u Tokens) Tokens {
+	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheRead + u.CacheRead, t.CacheWrite + u.CacheWrite}
+}
+
+// Usage is what one run consumed, without the earlier runs of its conversation.
+type Usage struct {
+	Tokens Tokens `json:"tokens"`
+	// CostUSD is nil when it is unknown.
+	CostUSD *float64 `json:"cost_usd"`
+	Turns   int      `json:"turns,omitempty"`
+}
