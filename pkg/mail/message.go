@@ -1,0 +1,131 @@
+package mail
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/emersion/go-message"
+	_ "github.com/emersion/go-message/charset" // people's mail programs do not all write UTF-8
+	rfc "github.com/emersion/go-message/mail"
+	"github.com/google/uuid"
+
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/world"
+)
+
+const (
+	domain      = "nightcrew.invalid"
+	depthHeader = "X-Crew-Depth"
+)
+
+// A Message is a piece of mail. From and To are bare names within the crew, else addresses.
+type Message struct {
+	// Key names the message in its Maildir.
+	Key     string    `json:"key"`
+	Date    time.Time `json:"date"`
+	From    string    `json:"from"`
+	To      string    `json:"to"`
+	Subject string    `json:"subject"`
+	Body    string    `json:"body"`
+	// ID and InReplyTo let mail programs show threads.
+	ID        string `json:"-"`
+	InReplyTo string `json:"-"`
+	// Depth counts the agents between the owner's last word and this message.
+	Depth int `json:"-"`
+}
+
+// Compose returns a new key, which sorts by time, and the message in RFC 5322 form.
+func (m Message) Compose() (key string, raw []byte, err error) {
+	now := world.Now()
+	key = fmt.Sprintf("%d.N%09dR%s.nightcrew", now.Unix(), now.Nanosecond(), uuid.NewString()[:8])
+	var h rfc.Header
+	h.SetDate(now)
+	h.SetAddressList("From", []*rfc.Address{{Address: m.From + "@" + domain}})
+	h.SetAddressList("To", []*rfc.Address{{Address: m.To + "@" + domain}})
+	h.SetSubject(strings.Join(strings.Fields(m.Subject), " "))
+	h.SetMessageID(key + "@" + domain)
+	if m.InReplyTo != "" {
+		h.SetMsgIDList("In-Reply-To", []string{m.InReplyTo})
+	}
+	if m.Depth > 0 {
+		h.Set(depthHeader, strconv.Itoa(m.Depth))
+	}
+	h.SetContentType("text/plain", map[string]string{"charset": "utf-8"})
+
+	var out bytes.Buffer
+	body, err := rfc.CreateSingleInlineWriter(&out, h)
+	if err != nil {
+		return "", nil, fmt.Errorf("compose mail: %w", err)
+	}
+	_, err = io.WriteString(body, strings.TrimRight(m.Body, "\n")+"\n")
+	err = errors.Join(err, body.Close())
+	return key, bytes.ReplaceAll(out.Bytes(), []byte("\r\n"), []byte("\n")), err // Maildir files have Unix line ends
+}
+
+// parse reads what it can. A file that is no message is kept as a message that says so, because
+// one bad file must neither hide the others nor go unnoticed.
+func parse(r io.Reader, file string) Message {
+	reader, err := rfc.CreateReader(r)
+	if reader == nil {
+		return Message{From: "unknown", Subject: "unreadable message", Body: fmt.Sprintf("%s is not mail: %v", file, err)}
+	}
+	h := reader.Header
+	m := Message{From: name(h, "From"), To: name(h, "To"), Body: text(reader, file)}
+	m.Subject, _ = h.Subject() // each of these falls back to the raw or the zero value
+	m.Date, _ = h.Date()
+	m.ID, _ = h.MessageID()
+	m.Depth, _ = strconv.Atoi(h.Get(depthHeader))
+	return m
+}
+
+func name(h rfc.Header, field string) string {
+	if list, err := h.AddressList(field); err == nil && len(list) > 0 {
+		return strings.TrimSuffix(list[0].Address, "@"+domain)
+	}
+	return cmp.Or(h.Get(field), "unknown")
+}
+
+// text is the plain parts of a message, or else its HTML, followed by the names of its attachments.
+func text(reader *rfc.Reader, file string) string {
+	var plain, html, attached string
+	for len(plain)+len(html) < home.MaxText {
+		part, err := reader.NextPart()
+		if err != nil && !message.IsUnknownCharset(err) {
+			if !errors.Is(err, io.EOF) {
+				attached += fmt.Sprintf("\n[the rest of %s is damaged: %v]", file, err)
+			}
+			break
+		}
+		switch h := part.Header.(type) {
+		case *rfc.AttachmentHeader:
+			filename, _ := h.Filename()
+			if filename != "" || h.Get("Content-Type") != "" {
+				attached += fmt.Sprintf("\n[attached in %s: %s]", file, filename)
+				continue
+			}
+		case *rfc.InlineHeader:
+			if kind, _, _ := h.ContentType(); kind == "text/html" {
+				html += content(part, file)
+				continue
+			} else if !strings.HasPrefix(kind, "text/") {
+				continue
+			}
+		}
+		plain += content(part, file)
+	}
+	return strings.TrimRight(cmp.Or(plain, html), "\n") + attached
+}
+
+func content(part *rfc.Part, file string) string {
+	body, err := home.ReadText(io.LimitReader(part.Body, home.MaxText-4)) // a cut character grows
+	if n, _ := part.Body.Read(make([]byte, 1)); n > 0 || err != nil {
+		body += fmt.Sprintf("\n[cut short; the whole is in %s]", file)
+	}
+	return body
+}
