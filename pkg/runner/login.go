@@ -1,0 +1,90 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"nightcrew/pkg/fault"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/world"
+)
+
+const loginHint = "run `crew login`, or put CLAUDE_CODE_OAUTH_TOKEN or ANTHROPIC_API_KEY in secrets.env"
+
+// statusTimeout is generous: the client answers in a tenth of a second unless it hangs.
+const statusTimeout = 30 * time.Second
+
+// Installed returns the absolute path of the Claude Code client.
+func Installed(c home.Claude) (path string, err error) {
+	if path, err = exec.LookPath(c.Bin); err != nil {
+		return "", fault.Config("find the Claude Code client %q: %w; install it with `npm install -g @anthropic-ai/claude-code`, "+
+			"or set bin under [claude] in crew.toml", c.Bin, errors.Unwrap(err))
+	}
+	return filepath.Abs(path)
+}
+
+// LoggedIn reports whether the crew has a login. It calls no model, so a revoked one passes.
+func LoggedIn(c home.Claude, configDir string, s home.Secrets) error {
+	if credential(s) != "" {
+		return nil
+	}
+	if _, err := Installed(c); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), statusTimeout)
+	defer cancel()
+	var stderr strings.Builder
+	cmd := auth(ctx, c, configDir, "status")
+	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
+	out, err := cmd.Output()
+	switch {
+	case err == nil:
+		return nil
+	case json.Valid(out):
+		return fault.Config("%s holds no login for Claude Code; %s", configDir, loginHint)
+	}
+	return fault.Config("check the login with `%s auth status`: %s; mend the client, or %s",
+		c.Bin, explain(err.Error(), lastLine(stderr.String())), loginHint)
+}
+
+// Login is the interactive login into the crew's own configuration folder. The caller gives it a terminal.
+func Login(c home.Claude, configDir string) *exec.Cmd {
+	return auth(context.Background(), c, configDir, "login")
+}
+
+// auth passes on what a terminal, a browser, a keychain and a proxy need, and no key of the owner's.
+func auth(ctx context.Context, c home.Claude, configDir, verb string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, c.Bin, "auth", verb)
+	cmd.Dir = "/" // no project, and so no project's settings
+	cmd.Env = append(world.Inherit("PATH", "HOME", "USER", "TMPDIR", "LANG", "TERM", "BROWSER", "DISPLAY", "WAYLAND_DISPLAY",
+		"XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy",
+		"NODE_EXTRA_CA_CERTS"), clientEnv(c, configDir)...)
+	return cmd
+}
+
+// clientEnv comes after any default, so that claude.env overrides all but the folder.
+func clientEnv(c home.Claude, configDir string) []string {
+	env := []string{"DISABLE_AUTOUPDATER=1"}
+	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+		env = append(env, name+"="+c.Env[name])
+	}
+	return append(env, "CLAUDE_CONFIG_DIR="+configDir)
+}
+
+// credential names the one secret that logs the client in, if any. Given several, the client
+// would silently bill an API key in place of a subscription.
+func credential(s home.Secrets) string {
+	for _, name := range home.Credentials {
+		if s[name] != "" {
+			return name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,130 @@
+// Package runner says how a role's client is called, and what its output means.
+//
+// The caller asks a Client for its Call, runs that under supervision with the Client as stdout,
+// and then asks for the Result. Nothing here supervises or confines a process, and the caller is
+// assumed not to be confined: so whatever a checkout holds is read as untrusted. Outcomes come
+// from the client's structured events, never from its prose, whose wording keeps changing.
+package runner
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+	"time"
+
+	"nightcrew/pkg/cli"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/proc"
+	"nightcrew/pkg/task"
+)
+
+// A Request is one invocation of a role.
+type Request struct {
+	Role    home.Role
+	Claude  home.Claude
+	Secrets home.Secrets
+	// ConfigDir is the crew's own configuration folder for the client.
+	ConfigDir string
+	// Dir is the working directory. Its CLAUDE.md and AGENTS.md reach the model.
+	Dir string
+	// Temp is a private folder that the client can read and write. The caller removes it.
+	Temp    string
+	Charter string
+	// Brief reaches the model as text, whatever it starts with or mentions.
+	Brief string
+	// Session is a UUID, which must be new unless Resume is set. With none, nothing is stored.
+	Session string
+	Resume  bool
+	// Schema asks for a JSON answer. The model then gets the charter and the brief, and no tools.
+	Schema string
+	// BudgetUSD is checked after each response, so one response can overshoot it. Zero sets none.
+	BudgetUSD float64
+}
+
+// A Call is the process to start, in Request.Dir.
+type Call struct {
+	Argv []string
+	// Env is added to the caller's clean environment.
+	Env   []string
+	Stdin []byte
+}
+
+// A Client serves one Request.
+type Client interface {
+	// Call prepares the invocation. A missing program is a fault.Config.
+	Call() (Call, error)
+	// Writer takes the process's stdout, unredacted. It never fails, and its memory is bounded.
+	io.Writer
+	// Result judges the run once the process has ended. stderr is the tail of that stream.
+	Result(exit proc.Exit, stderr string) Result
+}
+
+// New returns the client for the role's runner.
+func New(r Request) Client {
+	switch r.Role.Runner {
+	case home.RunnerCommand:
+		return &command{req: r}
+	default:
+		return newClaude(r)
+	}
+}
+
+// A Result is what the client's output says. Its texts may hold secrets: see RedactText.
+type Result struct {
+	// Failure is empty when the client ended cleanly, which does not mean that its task is done.
+	Failure task.Outcome
+	// Cause explains a Failure to a person, in one line.
+	Cause      string
+	Text       string
+	Structured json.RawMessage
+	// Denied names each tool of which a call was denied. Unless all calls were, that is no Failure.
+	Denied []string
+	task.Usage
+	// Started means that the conversation exists and can be resumed.
+	Started bool
+	// Unresumable means that the conversation is gone, damaged or too long: start a new one.
+	Unresumable bool
+	// OverBudget means that the budget or a turn limit ended the run. Failure is then OutTimeout.
+	OverBudget bool
+	// ResetsAt is when the usage limit that ended the run is lifted, or zero if nobody said.
+	ResetsAt time.Time
+	// Window is the latest report on a subscription, or nil.
+	Window *Window
+}
+
+// A Window is the fullest of a subscription's usage windows. Used runs from 0 to 1.
+type Window struct {
+	Used     float64
+	ResetsAt time.Time
+}
+
+const causeWidth = 400
+
+func (r *Result) fail(outcome task.Outcome, cause string) {
+	r.Failure, r.Cause = outcome, cli.Line(cause, causeWidth)
+}
+
+// failByExit blames the way that who ended, with its last words on stderr.
+func (r *Result) failByExit(who string, exit proc.Exit, stderr string) {
+	cause := who + " " + exit.String()
+	switch {
+	case exit.TimedOut:
+		r.fail(task.OutTimeout, cause)
+	case exit.Stopped:
+		r.fail(task.OutStopped, cause)
+	default:
+		r.fail(task.OutFailed, explain(cause, lastLine(stderr)))
+	}
+}
+
+func explain(cause, detail string) string {
+	if detail == "" {
+		return cause
+	}
+	return cause + ": " + detail
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}
