@@ -43,3 +43,17 @@ func searchPath() string {
 func environ(h home.Home) []string {
 	return slices.Concat(h.Environ(), Captured(), world.Environ())
 }
+
+func without(name string, env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+}
+
+// table indexes entries of the form NAME=value.
+func table(entries []string) map[string]string {
+	values := map[string]string{}
+	for _, entry := range entries {
+		name, value, _ := strings.Cut(entry, "=")
+		values[name] = value
+	}
+	return values
+}

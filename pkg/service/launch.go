@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -113,7 +111,7 @@ func startSession(dir string, log *os.File, argv []string) (*exec.Cmd, <-chan er
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
 	// With the caller's mark it would be ended along with the caller's run.
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool { return strings.HasPrefix(entry, proc.MarkVar+"=") })
+	cmd.Env = without(proc.MarkVar, cmd.Environ())
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, nil, err
@@ -135,7 +133,7 @@ func (l Launcher) transient(name, dir, log string, properties, argv []string) []
 	}
 	command = append(command, "--", argv[0])
 	for _, arg := range argv[1:] { // systemd expands $ in arguments, though not in the program's path
-		command = append(command, strings.ReplaceAll(arg, "$", "$$"))
+		command = append(command, keepDollars(arg))
 	}
 	return command
 }
