@@ -113,6 +113,14 @@ func (h Home) HasRole(name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// Recipient is whose mailbox gets mail for name: the owner's, unless a role of that name can read it.
+func (h Home) Recipient(name string) string {
+	if name == Conductor || !h.HasRole(name) {
+		return Owner
+	}
+	return name
+}
+
 // RoleNames lists the roles in order.
 func (h Home) RoleNames() (names []string) {
 	entries, _ := os.ReadDir(h.Path("agents")) // no folder, no roles

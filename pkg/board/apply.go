@@ -1,0 +1,167 @@
+package board
+
+import (
+	"bytes"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"nightcrew/pkg/task"
+)
+
+func encode(e task.Event) ([]byte, error) {
+	var line bytes.Buffer
+	enc := json.NewEncoder(&line)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(e)
+	return bytes.TrimSpace(line.Bytes()), err
+}
+
+// apply stores an event and derives from it all that it changes. It is the only writer of those rows.
+func (b *Board) apply(e task.Event, line []byte) error {
+	err := b.exec("INSERT INTO event VALUES (?, ?, ?, ?, ?, ?)", e.Seq, e.Time.UnixMilli(), e.Type, e.Task, e.Role, string(line))
+	if err == nil {
+		err = b.applyToTask(e)
+	}
+	if err == nil {
+		err = b.applyToRun(e)
+	}
+	switch {
+	case err != nil:
+		return err
+	case e.Green != "":
+		return b.count("green:"+e.Green, 1)
+	case e.Hold != nil && e.Type == task.HoldLifted:
+		return b.exec("DELETE FROM hold WHERE scope = ? AND key = ?", string(e.Hold.Scope), e.Hold.Key)
+	case e.Hold != nil:
+		return b.exec("REPLACE INTO hold VALUES (?, ?, ?)", string(e.Hold.Scope), e.Hold.Key, toJSON(e.Hold))
+	}
+	return nil
+}
+
+func (b *Board) applyToTask(e task.Event) error {
+	switch {
+	case e.Type == task.TaskAdded:
+		return b.insertTask(e.Task, *e.Spec, *e.State)
+	case e.Spec != nil:
+		return b.setSpec(e.Task, *e.Spec)
+	case e.State != nil:
+		return b.setState(e.Task, *e.State)
+	case e.Result != nil:
+		return b.exec("UPDATE task SET result = ? WHERE id = ?", toJSON(e.Result), e.Task)
+	}
+	return nil
+}
+
+const countWaits = `(SELECT count(*) FROM dep JOIN task t ON t.id = needs
+	WHERE dep.task = ?1 AND t.status NOT IN ('done', 'cancelled'))`
+
+// insertTask allows edges to tasks that come later, as in an import.
+func (b *Board) insertTask(id int64, spec task.Spec, state task.State) error {
+	err := b.link(id, spec.After)
+	if spec.Epic != 0 {
+		err = errors.Join(err, b.exec("REPLACE INTO dep VALUES (?, ?, 1)", spec.Epic, id))
+	}
+	if spec.Root != 0 {
+		err = errors.Join(err, b.count(fmt.Sprint("family:", spec.Root), 1))
+	}
+	if err != nil {
+		return err
+	}
+	err = b.exec(`INSERT INTO task VALUES (?1, ?2, ?3, ?4, ?5, `+countWaits+`,
+		(SELECT count(*) FROM dep WHERE needs = ?1 AND part = 0), ?6, NULL, ?7, NULL, ?8)`,
+		id, string(state.Status), spec.Role, spec.Project, spec.Priority,
+		sql.NullString{String: spec.Key, Valid: spec.Key != ""}, toJSON(state), toJSON(spec))
+	if err == nil && !state.Status.Finished() {
+		err = b.addWaits(id, 1)
+	}
+	return errors.Join(err, b.count("status:"+string(state.Status), 1))
+}
+
+func (b *Board) link(id int64, after []int64) error {
+	for _, needs := range after {
+		err := errors.Join(
+			b.exec("INSERT INTO dep VALUES (?, ?, 0)", id, needs),
+			b.exec("UPDATE task SET dependants = dependants + 1 WHERE id = ?", needs))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Board) addWaits(needs int64, n int) error {
+	return b.exec("UPDATE task SET waits = waits + ? WHERE id IN (SELECT task FROM dep WHERE needs = ?)", n, needs)
+}
+
+func (b *Board) setSpec(id int64, spec task.Spec) error {
+	return errors.Join(
+		b.exec("UPDATE task SET dependants = dependants - 1 WHERE id IN (SELECT needs FROM dep WHERE task = ? AND part = 0)", id),
+		b.exec("DELETE FROM dep WHERE task = ? AND part = 0", id),
+		b.link(id, spec.After),
+		b.exec("UPDATE task SET role = ?2, project = ?3, priority = ?4, spec = ?5, waits = "+countWaits+" WHERE id = ?1",
+			id, spec.Role, spec.Project, spec.Priority, toJSON(spec)))
+}
+
+func (b *Board) setState(id int64, state task.State) error {
+	was, err := one[task.Status](b, "SELECT status FROM task WHERE id = ?", id)
+	if err != nil {
+		return err
+	}
+	var lease sql.NullInt64
+	if state.Lease != nil {
+		lease = sql.NullInt64{Int64: state.Lease.Until.UnixMilli(), Valid: true}
+	}
+	err = b.exec("UPDATE task SET status = ?, lease = ?, state = ? WHERE id = ?", string(state.Status), lease, toJSON(state), id)
+	if err != nil || was == state.Status {
+		return err
+	}
+	switch {
+	case state.Status.Finished() && !was.Finished():
+		err = b.addWaits(id, -1)
+	case was.Finished() && !state.Status.Finished():
+		err = b.addWaits(id, 1)
+	}
+	return errors.Join(err, b.count("status:"+string(was), -1), b.count("status:"+string(state.Status), 1))
+}
+
+func (b *Board) count(name string, n int) error {
+	return b.exec("INSERT INTO counter VALUES (?1, ?2) ON CONFLICT DO UPDATE SET n = n + ?2", name, n)
+}
+
+func (b *Board) applyToRun(e task.Event) error {
+	switch {
+	case e.Claim != nil:
+		err := b.exec("INSERT INTO run (id, task, role, project, claim) VALUES (?, ?, ?, ?, ?)",
+			e.Run, e.Task, e.Role, e.Claim.Project, toJSON(e.Claim))
+		if err == nil && e.Claim.Step == task.StepWork {
+			err = b.count("work", 1)
+		}
+		return err
+	case e.Start != nil:
+		return b.exec("UPDATE run SET start = ? WHERE id = ?", toJSON(e.Start), e.Run)
+	case e.Verdict != nil:
+		return b.exec("UPDATE run SET verdict = ? WHERE id = ?", toJSON(e.Verdict), e.Run)
+	case e.Ending != nil:
+		if err := b.exec("UPDATE run SET ended = ?, ending = ? WHERE id = ?", e.Time.UnixMilli(), toJSON(e.Ending), e.Run); err != nil {
+			return err
+		}
+		return b.addToTotals(e.Run, e.Time)
+	}
+	return nil
+}
+
+func (b *Board) addToTotals(id int64, ended time.Time) error {
+	r, err := b.Run(id)
+	if err != nil || !r.Step.ByAgent() {
+		return err
+	}
+	t := TotalOf(r)
+	return b.exec(`INSERT INTO total VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO UPDATE SET
+		runs = runs + 1, unknown = unknown + ?5, cost = cost + ?6, charged = charged + ?7,
+		input = input + ?8, output = output + ?9, cache_read = cache_read + ?10, cache_write = cache_write + ?11`,
+		Day(ended), r.Role, r.Project, r.Model, t.Unknown, t.CostUSD, t.Charged,
+		t.Tokens.Input, t.Tokens.Output, t.Tokens.CacheRead, t.Tokens.CacheWrite)
+}

@@ -1,0 +1,39 @@
+-- Every table but outbox is derived from event. The JSON columns hold the events' payloads.
+CREATE TABLE event (
+  seq INTEGER PRIMARY KEY, time INTEGER, type TEXT, task INTEGER, role TEXT, line TEXT
+);
+CREATE INDEX event_task ON event (task) WHERE task > 0;
+
+-- waits counts unfinished rows of dep; dependants, the tasks directly after this one.
+CREATE TABLE task (
+  id INTEGER PRIMARY KEY, status TEXT, role TEXT, project TEXT, priority INTEGER,
+  waits INTEGER, dependants INTEGER, key TEXT, lease INTEGER, state TEXT, result TEXT, spec TEXT
+);
+CREATE INDEX task_status ON task (status, waits, role, project);
+CREATE INDEX task_ready ON task (role, project, priority, dependants DESC) WHERE status = 'open' AND waits = 0;
+CREATE INDEX task_key ON task (key) WHERE key IS NOT NULL;
+CREATE INDEX task_lease ON task (lease) WHERE lease IS NOT NULL;
+
+-- An epic needs its parts.
+CREATE TABLE dep (task INTEGER, needs INTEGER, part INTEGER, PRIMARY KEY (task, needs)) WITHOUT ROWID;
+CREATE INDEX dep_needs ON dep (needs, part);
+
+CREATE TABLE run (
+  id INTEGER PRIMARY KEY, task INTEGER, role TEXT, project TEXT, ended INTEGER,
+  claim TEXT, start TEXT, verdict TEXT, ending TEXT
+);
+CREATE INDEX run_ended ON run (ended);
+CREATE INDEX run_task ON run (task);
+CREATE INDEX run_role ON run (role);
+
+-- Running totals of agents' runs, so that no report scans history.
+CREATE TABLE total (
+  day TEXT, role TEXT, project TEXT, model TEXT, runs, unknown, cost, charged,
+  input, output, cache_read, cache_write, PRIMARY KEY (day, role, project, model)
+) WITHOUT ROWID;
+CREATE TABLE counter (name TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID;
+
+CREATE TABLE hold (scope TEXT, key TEXT, hold TEXT, PRIMARY KEY (scope, key)) WITHOUT ROWID;
+
+-- What is committed but not yet in a Maildir: a message to deliver, or (raw is null) one to mark read.
+CREATE TABLE outbox (id INTEGER PRIMARY KEY, box TEXT, key TEXT, raw BLOB);

@@ -1,0 +1,48 @@
+package board
+
+import (
+	"iter"
+	"time"
+
+	"nightcrew/pkg/fault"
+	"nightcrew/pkg/task"
+)
+
+func (b *Board) runs(clause string, args ...any) iter.Seq2[task.Run, error] {
+	return each(b, func(r *task.Run) []any {
+		return []any{&r.ID, &r.Task, &r.Role, jsonColumn{&r.Claim}, jsonColumn{&r.Start}, jsonColumn{&r.Verdict}, jsonColumn{&r.Ending}}
+	}, "SELECT id, task, role, claim, start, verdict, ending FROM run "+clause, args...)
+}
+
+// Run returns one run, or a usage error.
+func (b *Board) Run(id int64) (task.Run, error) {
+	r, err := first(b.runs("WHERE id = ?", id))
+	if err == nil && r.ID == 0 {
+		err = fault.Usage("no run %d on the board; `crew-board show TASK` lists a task's runs", id)
+	}
+	return r, err
+}
+
+// Live returns the runs that have not ended.
+func (b *Board) Live() ([]task.Run, error) { return Collect(b.runs("WHERE ended IS NULL ORDER BY id")) }
+
+// RunsOf returns a task's runs, oldest first.
+func (b *Board) RunsOf(id int64) ([]task.Run, error) {
+	return Collect(b.runs("WHERE task = ? ORDER BY id", id))
+}
+
+// Recent returns a role's latest ended runs, newest first. With no role, they are a project's checks and landings.
+func (b *Board) Recent(role, project string, most int) ([]task.Run, error) {
+	return Collect(b.runs("INDEXED BY run_role WHERE role = ?1 AND (?1 != '' OR project = ?2) AND ended IS NOT NULL ORDER BY id DESC LIMIT ?3",
+		role, project, most))
+}
+
+// EndedSince yields the runs that ended at or after a time, in that order.
+func (b *Board) EndedSince(since time.Time) iter.Seq2[task.Run, error] {
+	return b.runs("WHERE ended >= ? ORDER BY ended", since.UnixMilli())
+}
+
+// Holds returns every hold.
+func (b *Board) Holds() (task.Holds, error) {
+	return Collect(each(b, func(h *task.Hold) []any { return []any{jsonColumn{h}} }, "SELECT hold FROM hold"))
+}

@@ -1,0 +1,184 @@
+package board
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"nightcrew/pkg/fault"
+	"nightcrew/pkg/task"
+)
+
+func (b *Board) tasks(clause string, args ...any) iter.Seq2[task.Task, error] {
+	return each(b, func(t *task.Task) []any {
+		return []any{&t.ID, &t.Waits, &t.Dependants, jsonColumn{&t.Spec}, jsonColumn{&t.State}, jsonColumn{&t.Result}}
+	}, "SELECT id, waits, dependants, spec, state, result FROM task "+clause, args...)
+}
+
+// Task returns one task, or a usage error.
+func (b *Board) Task(id int64) (task.Task, error) {
+	t, err := first(b.tasks("WHERE id = ?", id))
+	if err == nil && t.ID == 0 {
+		err = fault.Usage("no task %d on the board; `crew-board list` shows the tasks", id)
+	}
+	return t, err
+}
+
+// LastTask is the highest id, or zero.
+func (b *Board) LastTask() (int64, error) {
+	return one[int64](b, "SELECT coalesce(max(id), 0) FROM task")
+}
+
+// Keyed returns the unfinished task with this key, or the zero Task.
+func (b *Board) Keyed(key string) (task.Task, error) {
+	return first(b.tasks("INDEXED BY task_key WHERE key = ? AND status NOT IN ('done', 'cancelled') ORDER BY id DESC LIMIT 1", key))
+}
+
+// A Filter chooses tasks. Each zero field chooses all.
+type Filter struct {
+	Statuses      []task.Status
+	Role, Project string
+	Epic          int64
+	// Words must each be in the title, the body, the acceptance criteria, the summary or a note, in any case.
+	Words []string
+	// Newest puts the newest first.
+	Newest bool
+	Limit  int
+}
+
+// where gathers the conditions of a query.
+type where struct {
+	terms []string
+	args  []any
+}
+
+func (w *where) add(wanted bool, term string, args ...any) {
+	if wanted {
+		w.terms, w.args = append(w.terms, term), append(w.args, args...)
+	}
+}
+
+func (w *where) String() string { return "WHERE " + strings.Join(append(w.terms, "1"), " AND ") }
+
+func limit(n int) int {
+	if n <= 0 {
+		return -1
+	}
+	return n
+}
+
+// Tasks yields the tasks that f chooses, by id.
+func (b *Board) Tasks(f Filter) iter.Seq2[task.Task, error] {
+	var w where
+	w.add(len(f.Statuses) > 0, "status IN (SELECT value FROM json_each(?))", toJSON(f.Statuses))
+	w.add(f.Role != "", "role = ?", f.Role)
+	w.add(f.Project != "", "project = ?", f.Project)
+	w.add(f.Epic != 0, "id IN (SELECT needs FROM dep WHERE task = ? AND part = 1)", f.Epic)
+	for _, word := range f.Words {
+		pattern := "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(word) + "%"
+		w.add(true, `(concat_ws(' ', spec ->> 'title', spec ->> 'body', spec ->> 'accept', result ->> 'summary') LIKE ? ESCAPE '\'
+			OR EXISTS (SELECT 1 FROM event e WHERE e.task = id AND e.task > 0 AND type = 'task.noted' AND line ->> 'text' LIKE ? ESCAPE '\'))`,
+			pattern, pattern)
+	}
+	order := " ORDER BY id"
+	if f.Newest {
+		order += " DESC"
+	}
+	return b.tasks(w.String()+order+" LIMIT ?", append(w.args, limit(f.Limit))...)
+}
+
+// A Lane is the ready tasks of one role in one project. What holds one of them back for its role
+// or its project holds them all, so a scheduler can pass over a lane without reading it.
+type Lane struct{ Role, Project string }
+
+const ready = "status = 'open' AND waits = 0"
+
+// Lanes lists the lanes that are not empty, with one seek for each.
+func (b *Board) Lanes() (lanes []Lane, err error) {
+	for lane := (Lane{}); ; lanes = append(lanes, lane) {
+		// The NUL makes the least project above this one: SQLite seeks to >=, but walks to >.
+		lane, err = first(each(b, func(l *Lane) []any { return []any{&l.Role, &l.Project} },
+			"SELECT role, project FROM task INDEXED BY task_ready WHERE "+ready+" AND (role, project) >= (?, ?) ORDER BY role, project LIMIT 1",
+			lane.Role, lane.Project+"\x00"))
+		if err != nil || lane.Role == "" {
+			return lanes, err
+		}
+	}
+}
+
+// Lane yields a lane's tasks in rule order.
+func (b *Board) Lane(l Lane) iter.Seq2[task.Task, error] {
+	return b.tasks("INDEXED BY task_ready WHERE "+ready+" AND role = ? AND project = ? ORDER BY priority, dependants DESC, id", l.Role, l.Project)
+}
+
+// Oldest is the first task of a lane by age.
+func (b *Board) Oldest(l Lane) (task.Task, error) {
+	return first(b.tasks("INDEXED BY task_status WHERE "+ready+" AND role = ? AND project = ? ORDER BY id LIMIT 1", l.Role, l.Project))
+}
+
+// Ready returns, in rule order, up to most (zero: all) of the ready tasks that keep accepts.
+func (b *Board) Ready(lanes []Lane, most int, keep func(task.Task) bool) (tasks []task.Task, err error) {
+	for _, lane := range lanes {
+		n := 0
+		for t, err := range b.Lane(lane) {
+			if err != nil {
+				return nil, err
+			}
+			if keep(t) {
+				tasks = append(tasks, t)
+				if n++; n == most {
+					break
+				}
+			}
+		}
+	}
+	slices.SortFunc(tasks, task.Compare)
+	if most > 0 {
+		tasks = tasks[:min(most, len(tasks))]
+	}
+	return tasks, nil
+}
+
+// Finishing returns the tasks whose work is handed in, but not yet landed.
+func (b *Board) Finishing() ([]task.Task, error) {
+	return Collect(b.tasks("WHERE status IN ('review', 'landing')"))
+}
+
+// Leased returns the outside workers' tasks whose lease ends by then, soonest first.
+func (b *Board) Leased(by time.Time, most int) ([]task.Task, error) {
+	return Collect(b.tasks("WHERE lease <= ? ORDER BY lease LIMIT ?", by.UnixMilli(), limit(most)))
+}
+
+// Needs returns up to most of the dependencies and parts of a task, the unfinished first.
+func (b *Board) Needs(id int64, most int) ([]task.Task, error) {
+	return Collect(b.tasks("WHERE id IN (SELECT needs FROM dep WHERE task = ?) ORDER BY status IN ('done', 'cancelled'), id LIMIT ?", id, limit(most)))
+}
+
+// Dependants returns the tasks directly after one.
+func (b *Board) Dependants(id int64) ([]task.Task, error) {
+	return Collect(b.tasks("WHERE id IN (SELECT task FROM dep WHERE needs = ? AND part = 0) ORDER BY id", id))
+}
+
+// Chain returns the ids by which from waits for to, both included, or nil if it does not.
+func (b *Board) Chain(from, to int64) ([]int64, error) {
+	via := map[int64]int64{to: 0}
+	for queue := []int64{to}; len(queue) > 0; queue = queue[1:] {
+		if queue[0] == from {
+			var chain []int64
+			for id := from; id != 0; id = via[id] {
+				chain = append(chain, id)
+			}
+			return chain, nil
+		}
+		for waiter, err := range each(b, column[int64], "SELECT task FROM dep WHERE needs = ?", queue[0]) {
+			if err != nil {
+				return nil, err
+			}
+			if _, seen := via[waiter]; !seen {
+				via[waiter], queue = queue[0], append(queue, waiter)
+			}
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,208 @@
+package task
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// Rules is what a transition must know besides the task and the run.
+type Rules struct {
+	Attempts   int
+	RetryDelay time.Duration
+	// Merges means that the task's role changes its project, so that its work is checked and landed.
+	Merges bool
+	// Reviewer, Planner and Mender are roles, or "" where there is none.
+	Reviewer, Planner, Mender string
+	Holds                     Holds
+	// Recent holds the latest ended runs of the same role, or the project's checks and landings; newest first.
+	Recent []Run
+	// Origin is the task that a rescue is about.
+	Origin Task
+}
+
+// End is the one transition from a run's ending to all that follows from it. r.Ending is set;
+// t is the run's task, or the zero Task.
+func (c *Change) End(t Task, r Run, rules Rules) {
+	r.Signature = signature(r)
+	ended := r.Event("ended", "")
+	ended.Ending = r.Ending
+	c.Events = append(c.Events, ended)
+	if r.Outcome.Well() && len(r.Mail) > 0 {
+		c.Read = map[string][]string{r.Role: r.Mail}
+	}
+	c.heal(t, r, rules)
+	if t.ID == 0 || t.Run != r.ID {
+		return
+	}
+	t.Run = 0
+	t.Charged += r.Charge()
+	progressed := r.Tree != "" && r.Tree != t.Tree && (t.Tree != "" || r.Changed)
+	if r.Step == StepWork && r.Ending.Commit != "" {
+		t.Commit, t.Tree = r.Ending.Commit, r.Tree
+	}
+	switch {
+	case t.Step() != r.Step: // cancelled meanwhile
+		c.Move(&t, t.Status, "released", "")
+	case r.Step == StepWork:
+		c.endWork(t, r, rules, progressed)
+	default:
+		c.endFinishing(t, r, rules)
+	}
+}
+
+// free reports an ending that says nothing about the task.
+func (e Ending) free() bool {
+	return e.Unfit != "" || e.Outcome == OutStopped || e.Outcome == OutLimited || e.Outcome == OutAuth || e.Outcome == OutWaiting
+}
+
+func (c *Change) endWork(t Task, r Run, rules Rules, progressed bool) {
+	if r.Resume != "" || !r.free() {
+		t.Session = ""
+		if r.free() || r.Outcome == OutTimeout || r.Outcome == OutLost {
+			t.Session = r.Resume
+		}
+	}
+	switch {
+	case r.Outcome == OutDone:
+		c.submit(t, r, rules)
+	case r.Outcome == OutBlocked:
+		c.Block(t, rules, r.Verdict.Text, "", false)
+	case r.free():
+		c.reopen(&t, r.Cause)
+	case r.Outcome == OutTimeout && progressed && t.Continued < MaxContinued:
+		t.Continued++
+		c.reopen(&t, r.Cause+", while making progress")
+	default:
+		c.sendBack(t, rules, r.Cause, r.Evidence, r.Outcome == OutTimeout)
+	}
+}
+
+func (c *Change) reopen(t *Task, reason string) {
+	t.Reason, t.Checked, t.Approver, t.Faults, t.Intent = Clip(reason, 300), false, "", 0, nil
+	c.Move(t, Open, "reopened", t.Reason)
+}
+
+// submit acts on "done".
+func (c *Change) submit(t Task, r Run, rules Rules) {
+	t.Reason, t.Result = "", Result{Summary: r.Verdict.Text, Attached: r.Verdict.Attached}
+	c.Events = append(c.Events, Event{Type: "task.reported", Task: t.ID, Role: t.Role, Result: &t.Result})
+	switch {
+	case t.Waits > 0 && t.Rounds >= MaxRounds:
+		c.Block(t, rules, fmt.Sprintf("still filing further work after %d rounds", MaxRounds), "", false)
+	case t.Waits > 0:
+		t.Rounds++
+		c.reopen(&t, "runs again when the tasks that it filed are finished")
+	case !rules.Merges || t.Kind == Mail && !r.Changed:
+		c.Finish(t)
+		if t.Kind == Rescue && rules.Origin.Status == Blocked {
+			c.alert(rules.Origin, rules.Origin.Reason, t.Role+" could not move it: "+t.Summary)
+		}
+	case rules.Reviewer == "":
+		c.Move(&t, Landing, "submitted", "")
+	default:
+		c.Move(&t, Review, "submitted", "")
+	}
+}
+
+// Finish makes a task done.
+func (c *Change) Finish(t Task) {
+	t.Reason, t.Lease, t.Intent = "", nil, nil
+	c.Move(&t, Done, "done", t.Title)
+	if t.Kind == Goal {
+		c.Tell(Clip("done: "+t.Title, 160), t.Summary)
+	}
+}
+
+// endFinishing follows a check, a review or a landing.
+func (c *Change) endFinishing(t Task, r Run, rules Rules) {
+	if r.Outcome.Well() {
+		t.Faults = 0
+	}
+	switch r.Outcome {
+	case OutPassed:
+		t.Checked = true
+		if rules.Reviewer == "" { // the project lost its reviewer meanwhile
+			t.Status = Landing
+		}
+		c.Move(&t, t.Status, "checked", "")
+	case OutApproved:
+		c.Approve(t, r.Role)
+	case OutLanded:
+		t.Landed = r.Ending.Commit
+		c.Finish(t)
+	case OutBlocked:
+		c.Block(t, rules, r.Verdict.Text, "", false)
+	case OutRejected:
+		c.Reject(t, rules, r.Role, r.Verdict.Text)
+	case OutRefused, OutRed:
+		t.Red = cmp.Or(r.Ending.Red, t.Spent.Red)
+		c.sendBack(t, rules, r.Cause, r.Evidence, false)
+	case OutConflict:
+		if t.Conflicts++; t.Conflicts > MaxConflicts {
+			c.Block(t, rules, fmt.Sprintf("%s, for the %dth time", r.Cause, t.Conflicts), "", false)
+		} else {
+			c.reopen(&t, r.Cause)
+		}
+	default:
+		c.repeatStep(t, r, rules)
+	}
+}
+
+// repeatStep has a step that reached no result done again. The work itself is not at fault.
+func (c *Change) repeatStep(t Task, r Run, rules Rules) {
+	if r.Outcome == OutWaiting {
+		t.Intent = nil
+	}
+	if !r.free() {
+		t.Faults++
+	}
+	if t.Faults >= rules.Attempts+r.Outcome.leeway() {
+		c.Block(t, rules, fmt.Sprintf("its %s came to nothing %d times: %s", r.Step, t.Faults, r.Cause), r.Evidence, false)
+		return
+	}
+	c.Move(&t, t.Status, "released", r.Cause)
+	if !r.free() && r.Outcome != OutLost {
+		c.backOff(t, rules, t.Faults, r.Cause)
+	}
+}
+
+// leeway lets a landing that was killed be finished even where attempts is 1.
+func (o Outcome) leeway() int {
+	if o == OutLost {
+		return 2
+	}
+	return 0
+}
+
+// Approve lets the task's commit land.
+func (c *Change) Approve(t Task, by string) {
+	t.Approver = by
+	c.Move(&t, Landing, "approved", t.Commit)
+}
+
+// Reject sends the task back with a reviewer's findings.
+func (c *Change) Reject(t Task, rules Rules, by, findings string) {
+	c.sendBack(t, rules, "rejected by "+by+": "+Clip(findings, 200), findings, false)
+}
+
+// sendBack spends an attempt.
+func (c *Change) sendBack(t Task, rules Rules, cause, evidence string, tooBig bool) {
+	t.Attempts++
+	t.Checked, t.Approver, t.Intent = false, "", nil
+	if t.Attempts >= rules.Attempts {
+		c.Block(t, rules, fmt.Sprintf("%s (attempt %d of %d)", cause, t.Attempts, rules.Attempts), evidence, tooBig)
+		return
+	}
+	c.reopen(&t, cause)
+	c.backOff(t, rules, t.Attempts, cause)
+}
+
+func (c *Change) backOff(t Task, rules Rules, tries int, cause string) {
+	if delay := Backoff(rules.RetryDelay, tries, time.Hour); delay > 0 {
+		c.Place(nil, Hold{
+			Scope: Only(t.ID), Key: KeyBackoff, Who: ByClock, Until: c.Now.Add(delay),
+			Reason: fmt.Sprintf("task %d is retried after: %s", t.ID, Clip(cause, 200)),
+		}, "")
+	}
+}

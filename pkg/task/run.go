@@ -1,0 +1,139 @@
+package task
+
+import "time"
+
+// A Step is the kind of a run.
+type Step string
+
+// The steps. Only the Conductor's has no task, and takes no slot.
+const (
+	StepWork    Step = "work"
+	StepCheck   Step = "check"
+	StepReview  Step = "review"
+	StepLand    Step = "land"
+	StepConduct Step = "conduct"
+)
+
+// ByAgent reports that a role does this step, and not code.
+func (s Step) ByAgent() bool { return s != StepCheck && s != StepLand }
+
+// A Run is one supervised go at one step. It is claimed, then started by its wrapper, then ended.
+type Run struct {
+	ID   int64  `json:"run"`
+	Task int64  `json:"task,omitempty"`
+	Role string `json:"role,omitempty"`
+	Claim
+	*Start
+	Verdict *Verdict `json:"verdict,omitempty"`
+	*Ending
+}
+
+// Claim is what is settled when a run is given its slot.
+type Claim struct {
+	Step    Step      `json:"step"`
+	Project string    `json:"project,omitempty"`
+	Claimed time.Time `json:"claimed"`
+	// Model is "" for a run that calls none.
+	Model string `json:"model,omitempty"`
+	// Reserve is the most that the run may spend, in dollars.
+	Reserve float64 `json:"reserve_usd,omitempty"`
+	// Mail holds the keys of the unread messages that this run, and no other, is given.
+	Mail  []string `json:"mail,omitempty"`
+	Depth int      `json:"depth,omitempty"`
+	// Mends is set for work on a red main branch.
+	Mends bool `json:"mends,omitempty"`
+	// Horizon is the newest task that the Conductor could know of.
+	Horizon int64 `json:"horizon,omitempty"`
+}
+
+// Start is what the wrapper adds once it holds the run's lock.
+type Start struct {
+	Started time.Time `json:"started"`
+	// Timeout is in seconds.
+	Timeout float64 `json:"timeout,omitempty"`
+	Session string  `json:"session,omitempty"`
+	Charter string  `json:"charter,omitempty"`
+}
+
+// A Verdict is what an agent says of its own run.
+type Verdict struct {
+	Outcome Outcome `json:"outcome"`
+	// Text is the summary or the reason.
+	Text     string   `json:"text,omitempty"`
+	Score    *int     `json:"score,omitempty"`
+	Attached []string `json:"attached,omitempty"`
+}
+
+// Ending is what code saw when a run was over.
+type Ending struct {
+	Outcome Outcome `json:"outcome"`
+	Cause   string  `json:"cause,omitempty"`
+	Usage
+	Ended   time.Time `json:"ended"`
+	Seconds float64   `json:"seconds"`
+	Score   *int      `json:"score,omitempty"`
+	// Evidence is for whoever gets the task next: the end of a gate's log, say.
+	Evidence string `json:"evidence,omitempty"`
+	// Signature is the same for failures that look the same.
+	Signature string `json:"signature,omitempty"`
+	// Commit is the work as saved, or the commit that landed. Changed means that it differs from main.
+	Commit  string `json:"commit,omitempty"`
+	Tree    string `json:"tree,omitempty"`
+	Changed bool   `json:"changed,omitempty"`
+	// Resume is the conversation, if it can be continued.
+	Resume string `json:"resume,omitempty"`
+	// Unfit is the role or the project whose set-up kept the run from being tried.
+	Unfit    Scope     `json:"unfit,omitempty"`
+	ResetsAt time.Time `json:"resets_at,omitzero"`
+	// Red is the fingerprint of a tree that failed the gate. MainRed means that main fails it too.
+	Red     string `json:"red,omitempty"`
+	MainRed bool   `json:"main_red,omitempty"`
+	Picks   []Pick `json:"picks,omitempty"`
+}
+
+// A Pick is one line of the Conductor's ranking.
+type Pick struct {
+	Agent  string `json:"agent"`
+	Task   int64  `json:"task"`
+	Reason string `json:"reason"`
+}
+
+// Charge is what the run counts for against a budget: its cost, or its reservation while that is unknown.
+func (r Run) Charge() float64 {
+	if r.Ending == nil || r.CostUSD == nil {
+		return r.Reserve
+	}
+	return *r.CostUSD
+}
+
+// Event returns an event about the run. Agents' runs have the types run.*; the others check.* and land.*.
+func (r Run) Event(what, actor string) Event {
+	prefix := "run"
+	if !r.Step.ByAgent() {
+		prefix = string(r.Step)
+	}
+	return Event{Type: prefix + "." + what, Actor: actor, Task: r.Task, Run: r.ID, Role: r.Role}
+}
+
+// Well reports that the run did what it was there for, whatever that meant for its task.
+func (o Outcome) Well() bool {
+	switch o {
+	case OutDone, OutBlocked, OutApproved, OutRejected, OutPassed, OutLanded:
+		return true
+	}
+	return false
+}
+
+// Claimed is the event that makes r the one holder of t, or of no task if t is the zero Task.
+func (t Task) Claimed(r Run) Event {
+	e := r.Event("claimed", "")
+	e.Claim = &r.Claim
+	if t.ID != 0 {
+		t.Run = r.ID
+		if t.Status == Open {
+			t.Status, t.Since = Running, r.Claimed
+		}
+		e.State = &t.State
+	}
+	return e
+}
