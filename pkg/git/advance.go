@@ -1,0 +1,91 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// ErrMoved means that the branch is no longer where the merge was made from.
+var ErrMoved = errors.New("the branch has moved")
+
+// Ready changes nothing, and tells whether Advance would work. It returns ErrMoved if the branch
+// is not at old, and an *Overlap if something of the owner's is in the way. Fetch next first.
+func (r Repo) Ready(old, next string) error {
+	_, err := r.ready(old, next)
+	return err
+}
+
+func (r Repo) ready(old, next string) (site, error) {
+	if err := r.stillAt(old); err != nil {
+		return site{}, err
+	}
+	if forward, err := r.git().isAncestor(old, next); !forward {
+		return site{}, cmp.Or(err, fmt.Errorf("advance %s in %s: %.12s does not descend from %.12s", r.Branch, r.Dir, next, old))
+	}
+	s, err := r.site()
+	if err == nil {
+		err = s.busy()
+	}
+	if err == nil && s.checkedOut {
+		err = s.overlap(old, next)
+	}
+	return s, err
+}
+
+func (r Repo) stillAt(old string) error {
+	tip, err := r.git().commitOf(r.ref())
+	if err == nil && tip != old {
+		return fmt.Errorf("%s in %s is at %.12s, not %.12s: %w", r.Branch, r.Dir, tip, old, ErrMoved)
+	}
+	return err
+}
+
+// Advance fast-forwards the branch from old to next. Where the branch is checked out its files
+// follow, and the owner's uncommitted edits to other files stay as they are; otherwise only the
+// ref moves. Its errors are those of Ready.
+func (r Repo) Advance(old, next string) error {
+	s, err := r.ready(old, next)
+	if err != nil {
+		return err
+	}
+	if s.checkedOut {
+		err = s.fastForward(old, next)
+	} else {
+		err = s.git.run("update-ref", "-m", "nightcrew: land", r.ref(), next, old)
+	}
+	if err == nil {
+		return nil
+	}
+	// The owner may have come between the check and the move.
+	why := r.Ready(old, next)
+	if _, inTheWay := errors.AsType[*Overlap](why); inTheWay || errors.Is(why, ErrMoved) {
+		return why
+	}
+	return fmt.Errorf("advance %s: %w", r.Branch, err)
+}
+
+func (s site) fastForward(old, next string) error {
+	// A merge moves whatever is checked out, and looking for overlap may have taken seconds.
+	head, err := s.git.text("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
+	if err != nil || head != old+"\n"+s.ref {
+		return cmp.Or(err, fmt.Errorf("HEAD in %s changed during the landing: %w", s.dir, ErrMoved))
+	}
+	err = s.git.merge(next, "--ff-only", "--no-overwrite-ignore")
+	// Git says "Aborting" when it refuses before writing. After a full disk or a failed filter,
+	// what it has written must not pass for the owner's edits.
+	if err != nil && !strings.Contains(err.Error(), "Aborting") {
+		if tip, _ := s.git.resolve(s.ref); tip == old { // otherwise Advance reports the move
+			err = errors.Join(err, s.undo(old, next))
+		}
+	}
+	return err
+}
+
+// merge overrides whatever the configuration would add to a merge. Later flags win.
+func (g command) merge(commit string, flags ...string) error {
+	args := []string{"merge", "--quiet", "--ff", "--commit", "--no-squash", "--no-edit", "--no-stat",
+		"--no-autostash", "--no-gpg-sign", "--no-verify-signatures"}
+	return g.run(append(append(args, flags...), "--end-of-options", commit)...)
+}

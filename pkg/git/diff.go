@@ -1,0 +1,39 @@
+package git
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+)
+
+// statLimit is a backstop: git's own limits on rows and width come first.
+const statLimit = 32 << 10
+
+// Stat sums up what HEAD changes since it left the branch, in at most a hundred rows and a total.
+func (c Checkout) Stat(r Repo) (string, error) {
+	text, _, err := c.sinceBranch(r, statLimit, "--stat=120,90,100")
+	return text, err
+}
+
+// Diff is the same change as a patch of at most limit bytes. If that is not the whole, it ends
+// with a whole line.
+func (c Checkout) Diff(r Repo, limit int) (text string, whole bool, err error) {
+	return c.sinceBranch(r, limit, "--patch")
+}
+
+func (c Checkout) sinceBranch(r Repo, limit int, format string) (text string, whole bool, err error) {
+	out := capped{limit: limit}
+	err = c.git().diff(&out, r.origin()+"...HEAD", format)
+	if whole = err == nil; errors.Is(err, errFull) {
+		out.data, err = out.data[:bytes.LastIndexByte(out.data, '\n')+1], nil
+	}
+	return strings.ToValidUTF8(string(out.data), "?"), whole, err
+}
+
+func (g command) diff(to io.Writer, commits string, flags ...string) error {
+	args := []string{"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--find-renames",
+		"--ignore-submodules=none", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/"}
+	return g.stream(to, slices.Concat(args, flags, []string{"--end-of-options", commits, "--"})...)
+}
