@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -54,9 +55,13 @@ func LoggedIn(c home.Claude, configDir string, s home.Secrets) error {
 		c.Bin, explain(err.Error(), lastLine(stderr.String())), loginHint)
 }
 
-// Login is the interactive login into the crew's own configuration folder. The caller gives it a terminal.
+// Login is the interactive login into the crew's own configuration folder. The caller gives it
+// a terminal. A missing client or a dry run is reported when it is started.
 func Login(c home.Claude, configDir string) *exec.Cmd {
-	return auth(context.Background(), c, configDir, "login")
+	cmd := auth(context.Background(), c, configDir, "login")
+	_, missing := Installed(c)
+	cmd.Err = cmp.Or(missing, world.Outbound("log in"))
+	return cmd
 }
 
 // auth passes on what a terminal, a browser, a keychain and a proxy need, and no key of the owner's.

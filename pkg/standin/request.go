@@ -16,7 +16,8 @@ type Request struct {
 	Size   int
 	Model  string
 	System string
-	Tools  []string
+	// Tools names those that the model can call at once.
+	Tools []string
 	// First and Brief are the conversation's first and latest briefs: the user's own texts,
 	// without the reminders that the client adds. They differ after a resume.
 	First, Brief string
@@ -59,10 +60,13 @@ func (c content) text() string {
 
 func readRequest(h *http.Request) (Request, error) {
 	var body struct {
-		Model    string
-		Stream   bool
-		System   content
-		Tools    []struct{ Name string }
+		Model  string
+		Stream bool
+		System content
+		Tools  []struct {
+			Name     string
+			Deferred bool `json:"defer_loading"`
+		}
 		Messages []struct {
 			Role    string
 			Content content
@@ -80,7 +84,9 @@ func readRequest(h *http.Request) (Request, error) {
 		Credential: cmp.Or(h.Header.Get("X-Api-Key"), strings.TrimPrefix(h.Header.Get("Authorization"), "Bearer ")),
 	}
 	for _, tool := range body.Tools {
-		r.Tools = append(r.Tools, tool.Name)
+		if !tool.Deferred {
+			r.Tools = append(r.Tools, tool.Name)
+		}
 	}
 	for _, m := range body.Messages {
 		switch m.Role {
