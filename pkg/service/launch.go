@@ -52,7 +52,7 @@ func (l Launcher) Launch(name, log string, argv []string) error {
 
 func (l Launcher) launch(name string, log *os.File, argv []string) error {
 	if !underSystemd() {
-		cmd, _, err := startSession(string(l.Home), log, argv)
+		cmd, _, err := l.startSession(log, argv)
 		if err == nil {
 			stayAwake(cmd.Process.Pid)
 		}
@@ -67,14 +67,14 @@ func (l Launcher) launch(name string, log *os.File, argv []string) error {
 	if l.Limits.CPU != "" {
 		properties = append(properties, "CPUQuota="+l.Limits.CPU)
 	}
-	_, err := call(l.transient(name, string(l.Home), log.Name(), properties, argv)...)
+	_, err := call(l.transient(name, log.Name(), properties, argv)...)
 	return err
 }
 
-// Revive runs argv in dir so that it, and any daemon that it leaves, outlives the caller. It
+// Revive runs argv in the home so that it, and any daemon that it leaves, outlives the caller. It
 // waits for argv to exit or ctx to end. A command still running then is left to run, and is no
 // error: it may itself be the daemon.
-func (l Launcher) Revive(ctx context.Context, name, dir, log string, argv []string) error {
+func (l Launcher) Revive(ctx context.Context, name, log string, argv []string) error {
 	out, err := openLog(log)
 	if err != nil {
 		return err
@@ -86,9 +86,9 @@ func (l Launcher) Revive(ctx context.Context, name, dir, log string, argv []stri
 	}
 	argv = append([]string{program}, argv[1:]...)
 	if underSystemd() { // systemd-run waits for a oneshot, and fails if that does
-		argv = l.transient(name, dir, log, []string{"Type=oneshot", "KillMode=process"}, argv)
+		argv = l.transient(name, log, []string{"Type=oneshot", "KillMode=process"}, argv)
 	}
-	_, exited, err := startSession(dir, out, argv)
+	_, exited, err := l.startSession(out, argv)
 	if err != nil {
 		return err
 	}
@@ -107,9 +107,9 @@ func openLog(path string) (*os.File, error) {
 }
 
 // startSession starts argv in a session of its own, and collects it when it ends.
-func startSession(dir string, log *os.File, argv []string) (*exec.Cmd, <-chan error, error) {
+func (l Launcher) startSession(log *os.File, argv []string) (*exec.Cmd, <-chan error, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
+	cmd.Dir, cmd.Stdout, cmd.Stderr = string(l.Home), log, log
 	// With the caller's mark it would be ended along with the caller's run.
 	cmd.Env = without(proc.MarkVar, cmd.Environ())
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -122,10 +122,10 @@ func startSession(dir string, log *os.File, argv []string) (*exec.Cmd, <-chan er
 }
 
 // transient is the command that starts argv as a unit of its own.
-func (l Launcher) transient(name, dir, log string, properties, argv []string) []string {
+func (l Launcher) transient(name, log string, properties, argv []string) []string {
 	unit := Prefix(l.Home) + name + "-" + strconv.FormatInt(time.Now().UnixNano(), 36)
 	command := []string{"systemd-run", "--user", "--quiet", "--collect", "--unit=" + unit, "--description=Nightcrew " + name}
-	for _, p := range append(properties, "WorkingDirectory="+dir, "StandardOutput=append:"+log, "StandardError=inherit") {
+	for _, p := range append(properties, "WorkingDirectory="+string(l.Home), "StandardOutput=append:"+log, "StandardError=inherit") {
 		command = append(command, "--property="+p)
 	}
 	for _, entry := range append(environ(l.Home), LauncherVar+"="+string(Systemd)) {
