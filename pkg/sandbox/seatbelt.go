@@ -30,6 +30,10 @@ const seatbeltBase = `(version 1)
 (allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
 (allow file-read*)
 (deny file-read-data (subpath "/dev"))
+`
+
+// seatbeltEnd outranks the policy, where a hidden history file may be a link to /dev/null.
+const seatbeltEnd = `(allow file-read-data (vnode-type DIRECTORY))
 (allow file-read-data file-write* file-ioctl
   (regex #"^/dev/(null|zero|u?random|tty|ptmx|ttys[0-9]+|fd/[0-9]+|dtracehelper)$"))
 `
@@ -69,6 +73,6 @@ func (p Policy) seatbelt(argv []string) ([]string, error) {
 	for _, path := range slices.Concat(slices.Sorted(maps.Keys(p.waysToHidden())), p.Write) {
 		rule("deny file-write-unlink", "literal", path)
 	}
-	profile.WriteString("(allow file-read-data (vnode-type DIRECTORY))\n")
+	profile.WriteString(seatbeltEnd)
 	return slices.Concat([]string{sandboxExec, "-p", profile.String()}, params, []string{"--"}, argv), nil
 }
