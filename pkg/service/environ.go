@@ -44,8 +44,11 @@ func environ(h home.Home) []string {
 	return slices.Concat(h.Environ(), Captured(), world.Environ())
 }
 
-func without(name string, env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+func without(env []string, names ...string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(names, name)
+	})
 }
 
 // table indexes entries of the form NAME=value.

@@ -119,7 +119,7 @@ func Uninstall(h home.Home) (removed []string, err error) {
 // Dismissed reports that this process descends from timers that have since been uninstalled.
 // A tick must then start nothing, or each run that ends would start the next.
 func Dismissed(h home.Home) bool {
-	if os.Getenv(LauncherVar) == "" {
+	if os.Getenv(timersVar) == "" {
 		return false
 	}
 	_, err := os.Stat(recordFile(h))

@@ -39,7 +39,7 @@ func Native() Manager {
 func Plan(h home.Home, m Manager) (Installation, error) {
 	in := Installation{
 		Home: h, Time: world.Now(), Manager: m, Programs: home.ProgramDir(),
-		Environ: append(environ(h), LauncherVar+"="+string(m)),
+		Environ: append(environ(h), LauncherVar+"="+string(m), timersVar+"=1"),
 	}
 	for _, text := range append([]string{in.Programs}, in.Environ...) {
 		if strings.ContainsFunc(text, unicode.IsControl) || !utf8.ValidString(text) {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,11 +12,16 @@ import (
 
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/proc"
+	"nightcrew/pkg/world"
 )
 
-// LauncherVar names the manager that started this chain of processes. The installed units set
-// it, and it is passed on to what is launched.
-const LauncherVar = "CREW_LAUNCHER"
+// The installed jobs set these, and they are passed on to what is launched.
+const (
+	// LauncherVar, when "systemd", has everything launched as a transient unit.
+	LauncherVar = "CREW_LAUNCHER"
+	// timersVar says that this chain of processes began with an installed job. See Dismissed.
+	timersVar = "CREW_TIMERS"
+)
 
 // A Manager is what runs the timers.
 type Manager string
@@ -52,7 +58,7 @@ func (l Launcher) Launch(name, log string, argv []string) error {
 
 func (l Launcher) launch(name string, log *os.File, argv []string) error {
 	if !underSystemd() {
-		cmd, _, err := l.startSession(log, argv)
+		cmd, _, err := l.startSession(log, os.Environ(), argv)
 		if err == nil {
 			stayAwake(cmd.Process.Pid)
 		}
@@ -67,13 +73,14 @@ func (l Launcher) launch(name string, log *os.File, argv []string) error {
 	if l.Limits.CPU != "" {
 		properties = append(properties, "CPUQuota="+l.Limits.CPU)
 	}
-	_, err := call(l.transient(name, log.Name(), properties, argv)...)
+	env := append(environ(l.Home), world.Inherit(LauncherVar, timersVar)...)
+	_, err := call(l.transient(name, log.Name(), properties, env, argv)...)
 	return err
 }
 
 // Revive runs argv in the home so that it, and any daemon that it leaves, outlives the caller. It
 // waits for argv to exit or ctx to end. A command still running then is left to run, and is no
-// error: it may itself be the daemon.
+// error: it may itself be the daemon. What is revived is the owner's, and no part of the timers' chain.
 func (l Launcher) Revive(ctx context.Context, name, log string, argv []string) error {
 	out, err := openLog(log)
 	if err != nil {
@@ -82,13 +89,13 @@ func (l Launcher) Revive(ctx context.Context, name, log string, argv []string) e
 	defer out.Close()
 	program, err := exec.LookPath(argv[0])
 	if err != nil {
-		return err
+		return errors.Unwrap(err) // the caller names the program
 	}
 	argv = append([]string{program}, argv[1:]...)
 	if underSystemd() { // systemd-run waits for a oneshot, and fails if that does
-		argv = l.transient(name, log, []string{"Type=oneshot", "KillMode=process"}, argv)
+		argv = l.transient(name, log, []string{"Type=oneshot", "KillMode=process"}, environ(l.Home), argv)
 	}
-	_, exited, err := l.startSession(out, argv)
+	_, exited, err := l.startSession(out, without(os.Environ(), LauncherVar, timersVar), argv)
 	if err != nil {
 		return err
 	}
@@ -107,11 +114,11 @@ func openLog(path string) (*os.File, error) {
 }
 
 // startSession starts argv in a session of its own, and collects it when it ends.
-func (l Launcher) startSession(log *os.File, argv []string) (*exec.Cmd, <-chan error, error) {
+func (l Launcher) startSession(log *os.File, env, argv []string) (*exec.Cmd, <-chan error, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = string(l.Home), log, log
 	// With the caller's mark it would be ended along with the caller's run.
-	cmd.Env = without(proc.MarkVar, cmd.Environ())
+	cmd.Env = append(without(env, proc.MarkVar), "PWD="+cmd.Dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, nil, err
@@ -122,13 +129,13 @@ func (l Launcher) startSession(log *os.File, argv []string) (*exec.Cmd, <-chan e
 }
 
 // transient is the command that starts argv as a unit of its own.
-func (l Launcher) transient(name, log string, properties, argv []string) []string {
+func (l Launcher) transient(name, log string, properties, env, argv []string) []string {
 	unit := Prefix(l.Home) + name + "-" + strconv.FormatInt(time.Now().UnixNano(), 36)
 	command := []string{"systemd-run", "--user", "--quiet", "--collect", "--unit=" + unit, "--description=Nightcrew " + name}
 	for _, p := range append(properties, "WorkingDirectory="+string(l.Home), "StandardOutput=append:"+log, "StandardError=inherit") {
 		command = append(command, "--property="+p)
 	}
-	for _, entry := range append(environ(l.Home), LauncherVar+"="+string(Systemd)) {
+	for _, entry := range env {
 		command = append(command, "--setenv="+entry)
 	}
 	command = append(command, "--", argv[0])

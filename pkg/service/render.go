@@ -90,7 +90,7 @@ func keepDollars(arg string) string { return strings.ReplaceAll(arg, "$", "$$") 
 // files, so one more line looks for the wake file each minute.
 func (in Installation) Crontab() (lines []string) {
 	var assignments strings.Builder
-	for _, entry := range without(LauncherVar, in.Environ) {
+	for _, entry := range without(in.Environ, LauncherVar, timersVar) {
 		name, value, _ := strings.Cut(entry, "=")
 		assignments.WriteString(name + "=" + cronWord(value) + " ")
 	}
