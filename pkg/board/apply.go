@@ -83,8 +83,8 @@ func (b *Board) insertTask(id int64, spec task.Spec, state task.State) error {
 func (b *Board) link(id int64, after []int64) error {
 	for _, needs := range after {
 		err := errors.Join(
-			b.exec("INSERT INTO dep VALUES (?, ?, 0)", id, needs),
-			b.exec("UPDATE task SET dependants = dependants + 1 WHERE id = ?", needs))
+			b.exec("INSERT OR IGNORE INTO dep VALUES (?, ?, 0)", id, needs),
+			b.exec("UPDATE task SET dependants = dependants + changes() WHERE id = ?", needs)) // none for an epic after its own part
 		if err != nil {
 			return err
 		}

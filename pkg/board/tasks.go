@@ -117,7 +117,12 @@ func (b *Board) Oldest(l Lane) (task.Task, error) {
 	return first(b.tasks("INDEXED BY task_status WHERE "+ready+" AND role = ? AND project = ? ORDER BY id LIMIT 1", l.Role, l.Project))
 }
 
-// Ready returns, in rule order, up to most (zero: all) of the ready tasks that keep accepts.
+// AllReady yields every ready task of a role, or of all, in rule order. It sorts them first; Ready does not.
+func (b *Board) AllReady(role string) iter.Seq2[task.Task, error] {
+	return b.tasks("WHERE "+ready+" AND ?1 IN ('', role) ORDER BY priority, dependants DESC, id", role)
+}
+
+// Ready returns, in rule order, up to most of the lanes' tasks that keep accepts.
 func (b *Board) Ready(lanes []Lane, most int, keep func(task.Task) bool) (tasks []task.Task, err error) {
 	for _, lane := range lanes {
 		n := 0
@@ -134,10 +139,7 @@ func (b *Board) Ready(lanes []Lane, most int, keep func(task.Task) bool) (tasks 
 		}
 	}
 	slices.SortFunc(tasks, task.Compare)
-	if most > 0 {
-		tasks = tasks[:min(most, len(tasks))]
-	}
-	return tasks, nil
+	return tasks[:min(most, len(tasks))], nil
 }
 
 // Finishing returns the tasks whose work is handed in, but not yet landed.
@@ -160,25 +162,30 @@ func (b *Board) Dependants(id int64) ([]task.Task, error) {
 	return Collect(b.tasks("WHERE id IN (SELECT task FROM dep WHERE needs = ? AND part = 0) ORDER BY id", id))
 }
 
-// Chain returns the ids by which from waits for to, both included, or nil if it does not.
-func (b *Board) Chain(from, to int64) ([]int64, error) {
-	via := map[int64]int64{to: 0}
-	for queue := []int64{to}; len(queue) > 0; queue = queue[1:] {
-		if queue[0] == from {
-			var chain []int64
-			for id := from; id != 0; id = via[id] {
-				chain = append(chain, id)
-			}
-			return chain, nil
+// Cycle returns ids that each wait for the next, the last being the first again, or nil if no
+// cycle passes through any of the given tasks. It walks towards dependants, of which a new task has few.
+func (b *Board) Cycle(through []int64) (cycle []int64, err error) {
+	const onPath, cleared = 1, 2
+	seen := map[int64]int{}
+	var path []int64
+	var walk func(id int64) bool
+	walk = func(id int64) (stop bool) {
+		if seen[id] == onPath {
+			cycle = append(path[slices.Index(path, id):], id)
+			slices.Reverse(cycle)
 		}
-		for waiter, err := range each(b, column[int64], "SELECT task FROM dep WHERE needs = ?", queue[0]) {
-			if err != nil {
-				return nil, err
-			}
-			if _, seen := via[waiter]; !seen {
-				via[waiter], queue = queue[0], append(queue, waiter)
-			}
+		if seen[id] != 0 {
+			return cycle != nil
 		}
+		seen[id], path = onPath, append(path, id)
+		var waiters []int64
+		waiters, err = Collect(each(b, column[int64], "SELECT task FROM dep WHERE needs = ?", id))
+		if err != nil || slices.ContainsFunc(waiters, walk) {
+			return true
+		}
+		seen[id], path = cleared, path[:len(path)-1]
+		return false
 	}
-	return nil, nil
+	_ = slices.ContainsFunc(through, walk)
+	return cycle, err
 }

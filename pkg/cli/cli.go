@@ -5,13 +5,13 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/urfave/cli/v2"
 
@@ -126,21 +126,6 @@ func takesValue(flags []Flag, name string) bool {
 	})
 }
 
-// Parses reports whether app accepts these words, without running any command.
-// It replaces the app's actions, so app is of no further use.
-func Parses(app *App, words []string) error {
-	prepare(app)
-	app.Writer = io.Discard
-	for _, c := range app.Commands {
-		c.Action = func(*Context) error { return nil }
-	}
-	args, err := arrange(app, words)
-	if err != nil {
-		return err
-	}
-	return app.Run(append([]string{app.Name}, args...))
-}
-
 // Args returns the arguments, after checking that there are between least and most of them.
 func Args(c *Context, least, most int) ([]string, error) {
 	if n := c.NArg(); n < least || n > most {
@@ -163,7 +148,26 @@ func ID(word string) (int64, error) {
 	return id, nil
 }
 
-// Interruptible returns a context that ends on INT, TERM or HUP.
+// IDs reads several ids, each word being one or a list with commas.
+func IDs(words []string) (ids []int64, err error) {
+	for word := range strings.FieldsFuncSeq(strings.Join(words, ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+		id, err := ID(word)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	if len(words) > len(ids) { // as from an unset variable, which must not pass for "none"
+		return nil, fault.Usage("an id is empty; ids are whole numbers from 1")
+	}
+	return ids, nil
+}
+
+// Interruptible returns a context that ends on INT, TERM or, unless under nohup, HUP.
 func Interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(context.Background(), signals...)
 }

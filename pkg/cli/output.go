@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"os"
 	"strings"
 	"text/tabwriter"
@@ -29,20 +30,34 @@ func WantsJSON(c *Context) bool {
 func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // List prints items in the form that ListFlags chose.
-func List[T any](c *Context, items []T, header string, row func(T) []any) error {
+func List[T any](c *Context, items iter.Seq2[T, error], header string, row func(T) []any) error {
 	if WantsJSON(c) {
-		return JSONLines(items...)
+		return JSONLines(items)
 	}
 	return Table(items, header, row)
 }
 
+// Each makes a listing of items that are already at hand.
+func Each[T any](items ...T) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for _, item := range items {
+			if !yield(item, nil) {
+				return
+			}
+		}
+	}
+}
+
 // JSONLines prints each item as one line of JSON.
-func JSONLines[T any](items ...T) error {
+func JSONLines[T any](items iter.Seq2[T, error]) error {
 	out := bufio.NewWriter(os.Stdout)
 	enc := json.NewEncoder(out)
 	enc.SetEscapeHTML(false)
-	for _, item := range items {
-		if err := enc.Encode(item); err != nil {
+	for item, err := range items {
+		if err == nil {
+			err = enc.Encode(item)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -50,14 +65,17 @@ func JSONLines[T any](items ...T) error {
 }
 
 // Table prints aligned columns under header, whose words are the column names. No items, no output.
-func Table[T any](items []T, header string, row func(T) []any) error {
-	if len(items) == 0 {
-		return nil
-	}
+func Table[T any](items iter.Seq2[T, error], header string, row func(T) []any) error {
 	out := bufio.NewWriter(os.Stdout)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, strings.ReplaceAll(header, " ", "\t"))
-	for _, item := range items {
+	for item, err := range items {
+		if err != nil {
+			return err
+		}
+		if header != "" {
+			fmt.Fprintln(table, strings.ReplaceAll(header, " ", "\t"))
+			header = ""
+		}
 		var cells []string
 		for _, cell := range row(item) {
 			cells = append(cells, Line(fmt.Sprint(cell), 200))

@@ -52,7 +52,11 @@ func DecodeFile(path string, v any) error {
 	if err != nil {
 		return fault.Config("%w", err)
 	}
-	err = toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(v)
+	return decode(path, text, v)
+}
+
+func decode(path, text string, v any) error {
+	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(v)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()

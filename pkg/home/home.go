@@ -84,6 +84,9 @@ func (h Home) RunFile(id int64, name string) string { return filepath.Join(h.Run
 // WorkDir is a task's own checkout.
 func (h Home) WorkDir(task int64) string { return h.Path("work", strconv.FormatInt(task, 10)) }
 
+// AttachedDir holds what a task's verdict attached.
+func (h Home) AttachedDir(task int64) string { return h.Path("attached", strconv.FormatInt(task, 10)) }
+
 // LockFile names a crew-wide lock. Lock files are never deleted.
 func (h Home) LockFile(name string) string { return h.Path(name + ".lock") }
 
@@ -98,6 +101,20 @@ func (h Home) Wake() error {
 
 // Woken takes a pending request for a tick, and reports whether there was one.
 func (h Home) Woken() bool { return os.Remove(h.WakeFile()) == nil }
+
+// AskToStop asks a run's wrapper to stop it and save its work. No pid is involved.
+func (h Home) AskToStop(run int64) error {
+	if err := os.MkdirAll(h.RunDir(run), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(h.RunFile(run, "stop"), nil, 0o600)
+}
+
+// AskedToStop reports whether AskToStop was called for the run.
+func (h Home) AskedToStop(run int64) bool {
+	_, err := os.Stat(h.RunFile(run, "stop"))
+	return err == nil
+}
 
 // Environ is what a toolkit program needs in order to find this home.
 func (h Home) Environ() []string { return []string{HomeVar + "=" + string(h)} }

@@ -2,6 +2,7 @@ package home
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -45,23 +46,46 @@ type Budget struct {
 	Reserve float64 `toml:"reserve"`
 }
 
+func (b Budget) String() string {
+	caps := []any{b.Run, b.Task, b.Role, b.Day}
+	for i, limit := range caps {
+		if caps[i] = fmt.Sprint("$", limit); limit == 0.0 {
+			caps[i] = "none"
+		}
+	}
+	return fmt.Sprintf("Caps, at list price: %s a run, %s a task, %s a role a day, %s a day ([budget] in crew.toml).", caps...)
+}
+
 // The Conductor's name, and the name of the person whom the crew works for.
 const (
 	Conductor = "conductor"
 	Owner     = "owner"
 )
 
-// Load reads and checks crew.toml.
-func (h Home) Load() (Settings, error) {
-	file := struct {
-		Settings
-		Projects map[string]projectTable `toml:"projects"`
-	}{Settings: Settings{
+// Defaults are the settings of an empty crew.toml.
+func Defaults() Settings {
+	return Settings{
 		Slots: 3, Attempts: 3, RetryDelay: Duration{30 * time.Second}, Conductor: "auto", Planner: "sage",
 		Confine: true, Claude: Claude{Bin: "claude"},
 		Budget: Budget{Run: 10, Task: 40, Role: 200, Day: 250, Reserve: 0.1},
-	}}
-	if err := DecodeFile(h.SettingsFile(), &file); err != nil {
+	}
+}
+
+// Load reads and checks crew.toml.
+func (h Home) Load() (Settings, error) {
+	text, err := ReadFile(h.SettingsFile())
+	if err != nil {
+		return Settings{}, fault.Config("%w", err)
+	}
+	return h.parse(text)
+}
+
+func (h Home) parse(text string) (Settings, error) {
+	file := struct {
+		Settings
+		Projects map[string]projectTable `toml:"projects"`
+	}{Settings: Defaults()}
+	if err := decode(h.SettingsFile(), text, &file); err != nil {
 		return Settings{}, err
 	}
 	s := file.Settings

@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"nightcrew/pkg/fault"
+	"nightcrew/pkg/home"
 )
 
 const (
@@ -85,6 +86,18 @@ func openHere(path string) (io.ReadCloser, error) {
 		return nil, fault.Usage("%w", err)
 	}
 	return f, nil
+}
+
+// Text is what was typed, or the caller's stdin if that was "-".
+func Text(typed string) (string, error) {
+	if typed != "-" {
+		return typed, nil
+	}
+	r, err := Open("-")
+	if err != nil {
+		return "", err
+	}
+	return home.ReadText(r)
 }
 
 // ReadAll is Open and then all of the content, up to MaxInput.

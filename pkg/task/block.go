@@ -59,6 +59,8 @@ func (c *Change) Revive(t Task, what, note string, anew bool) {
 		to = Landing
 	case t.Checked:
 		to = Review
+	case t.Status == Review || t.Status == Landing:
+		to = t.Status
 	}
 	if anew {
 		t.Session = ""

@@ -14,7 +14,9 @@ type Rules struct {
 	Merges bool
 	// Reviewer, Planner and Mender are roles, or "" where there is none.
 	Reviewer, Planner, Mender string
-	Holds                     Holds
+	// Reserve is the share of a subscription's window that is left to the owner.
+	Reserve float64
+	Holds   Holds
 	// Recent holds the latest ended runs of the same role, or the project's checks and landings; newest first.
 	Recent []Run
 	// Origin is the task that a rescue is about.
@@ -31,10 +33,10 @@ func (c *Change) End(t Task, r Run, rules Rules) {
 	if r.Outcome.Well() && len(r.Mail) > 0 {
 		c.Read = map[string][]string{r.Role: r.Mail}
 	}
-	c.heal(t, r, rules)
-	if t.ID == 0 || t.Run != r.ID {
+	if t.ID == 0 || t.Run != r.ID { // the Conductor only advises: its failures hold nobody up
 		return
 	}
+	c.heal(t, r, rules)
 	t.Run = 0
 	t.Charged += r.Charge()
 	progressed := r.Tree != "" && r.Tree != t.Tree && (t.Tree != "" || r.Changed)
@@ -83,10 +85,15 @@ func (c *Change) reopen(t *Task, reason string) {
 	c.Move(t, Open, "reopened", t.Reason)
 }
 
+// Report makes the verdict "done" the task's result.
+func (c *Change) Report(t *Task, v Verdict) {
+	t.Reason, t.Result = "", Result{Summary: v.Text, Attached: v.Attached}
+	c.Events = append(c.Events, Event{Type: "task.reported", Task: t.ID, Role: t.Role, Result: new(t.Result)})
+}
+
 // submit acts on "done".
 func (c *Change) submit(t Task, r Run, rules Rules) {
-	t.Reason, t.Result = "", Result{Summary: r.Verdict.Text, Attached: r.Verdict.Attached}
-	c.Events = append(c.Events, Event{Type: "task.reported", Task: t.ID, Role: t.Role, Result: &t.Result})
+	c.Report(&t, *r.Verdict)
 	switch {
 	case t.Waits > 0 && t.Rounds >= MaxRounds:
 		c.Block(t, rules, fmt.Sprintf("still filing further work after %d rounds", MaxRounds), "", false)
@@ -121,11 +128,12 @@ func (c *Change) endFinishing(t Task, r Run, rules Rules) {
 	}
 	switch r.Outcome {
 	case OutPassed:
-		t.Checked = true
-		if rules.Reviewer == "" { // the project lost its reviewer meanwhile
-			t.Status = Landing
+		if t.Checked = true; rules.Reviewer == t.Role {
+			c.Halt(t, fmt.Sprintf("%s cannot review its own work; `crew-board approve %d` lands it", t.Role, t.ID))
+			c.alert(t, "only you can review it", "")
+		} else {
+			c.Move(&t, Review, "checked", "")
 		}
-		c.Move(&t, t.Status, "checked", "")
 	case OutApproved:
 		c.Approve(t, r.Role)
 	case OutLanded:
@@ -151,9 +159,6 @@ func (c *Change) endFinishing(t Task, r Run, rules Rules) {
 
 // repeatStep has a step that reached no result done again. The work itself is not at fault.
 func (c *Change) repeatStep(t Task, r Run, rules Rules) {
-	if r.Outcome == OutWaiting {
-		t.Intent = nil
-	}
 	if !r.free() {
 		t.Faults++
 	}
@@ -184,6 +189,12 @@ func (c *Change) Approve(t Task, by string) {
 // Reject sends the task back with a reviewer's findings.
 func (c *Change) Reject(t Task, rules Rules, by, findings string) {
 	c.sendBack(t, rules, "rejected by "+by+": "+Clip(findings, 200), findings, false)
+}
+
+// Expire takes a task back from an outside worker whose lease has run out.
+func (c *Change) Expire(t Task, rules Rules) {
+	t.Lease, rules.RetryDelay = nil, 0
+	c.sendBack(t, rules, "its lease ran out", "", false)
 }
 
 // sendBack spends an attempt.

@@ -24,6 +24,9 @@ func (c *Change) heal(t Task, r Run, rules Rules) {
 			}
 		}
 	}
+	if r.Window != nil && r.Outcome != OutLimited {
+		c.pace(*r.Window, rules)
+	}
 	switch {
 	case r.Unfit != "":
 		c.Trip(hs, Hold{Scope: r.Unfit, Key: KeyUnfit, Who: ByOwner, Reason: fmt.Sprintf("%s cannot run: %s", r.Unfit, r.Cause)},
@@ -49,12 +52,28 @@ func (c *Change) heal(t Task, r Run, rules Rules) {
 	}
 }
 
+// pace slows the team to one run at a time as a subscription's window nears the owner's
+// reserve, so that runs in progress do not use it up, and stops the team at the reserve.
+func (c *Change) pace(w Window, rules Rules) {
+	h := Hold{Scope: Agents, Key: KeyWindow, Who: ByClock, Until: w.ResetsAt}
+	used := fmt.Sprintf("%.0f%% of the subscription's window is used", 100*w.Used)
+	switch old, known := rules.Holds.Find(Agents, KeyWindow); {
+	case rules.Reserve == 0 || !w.ResetsAt.After(c.Now) || known && !old.Single:
+	case w.Used >= 1-rules.Reserve:
+		h.Reason, h.Incident = "paused: "+used+", and the rest is kept for you", true
+		c.Place(rules.Holds, h, "Work goes on by itself at "+w.ResetsAt.Local().Format(time.RFC1123)+", or at once after `crew resume`.")
+	case w.Used >= 1-2*rules.Reserve && !known:
+		h.Reason, h.Single = used, true
+		c.Place(rules.Holds, h, "")
+	}
+}
+
 // clearedBy reports that r shows the cause of a hold to be gone.
 func (h Hold) clearedBy(r Run) bool {
 	if h.Key == KeyRedMain {
 		return r.Outcome == OutLanded && h.Scope == LandingScope(r.Project)
 	}
-	if !h.tests(r) || r.Claimed.Before(h.Since) {
+	if !h.Probe || !h.singles(r) || r.Claimed.Before(h.Since) {
 		return false
 	}
 	switch h.Key {
@@ -120,11 +139,14 @@ func (c *Change) breaker(t Task, r Run, rules Rules) {
 // project. Words with a digit in them, such as ids, times and hashes, do not count.
 func signature(r Run) string {
 	failed := slices.Contains([]Outcome{OutFailed, OutTimeout, OutNoProgress, OutRed}, r.Outcome)
-	if !failed || r.free() || r.Task == 0 || r.Outcome == OutTimeout && r.Changed {
+	if !failed || r.free() || r.Outcome == OutTimeout && r.Changed {
 		return ""
 	}
-	sum := fnv.New32a()
-	for word := range strings.FieldsSeq(r.Cause + " " + r.Evidence) {
+	sum, text := fnv.New32a(), r.Cause
+	if r.Outcome == OutRed {
+		text += " " + r.Evidence
+	}
+	for word := range strings.FieldsSeq(text) {
 		if !strings.ContainsFunc(word, unicode.IsDigit) {
 			sum.Write([]byte(word))
 		}

@@ -76,17 +76,19 @@ type Hold struct {
 	// Probe means that it outlasts Until, letting one run through at a time until one goes well.
 	Probe bool `json:"probe,omitempty"`
 	Tries int  `json:"tries,omitempty"`
+	// Single means that it never stops all runs, only a second one.
+	Single bool `json:"single,omitempty"`
 }
 
 // Active reports whether the hold stops everything in its scope now.
-func (h Hold) Active(now time.Time) bool { return !now.Before(h.Since) && !h.Due(now) }
+func (h Hold) Active(now time.Time) bool { return !h.Single && !now.Before(h.Since) && !h.Due(now) }
 
 // Due reports that the hold's time has run out.
 func (h Hold) Due(now time.Time) bool { return !h.Until.IsZero() && !now.Before(h.Until) }
 
-// tests reports whether r would show if the hold's cause is gone.
-func (h Hold) tests(r Run) bool {
-	return h.Probe && h.Scope.Covers(r) && (h.Key != KeyProvider || r.Model != "")
+// singles reports whether r counts as the one run that the hold lets through.
+func (h Hold) singles(r Run) bool {
+	return (h.Probe || h.Single) && r.Task != 0 && h.Scope.Covers(r) && (h.Scope != Agents || r.Model != "")
 }
 
 // Holds are all the holds that there are.
@@ -109,8 +111,8 @@ func (hs Holds) Against(r Run, live []Run, now time.Time) (against Hold, found b
 		case found && against.Who == ByOwner:
 		case h.Active(now) && h.Scope.Covers(r):
 			against, found = h, true
-		case !found && h.Due(now) && h.tests(r) && slices.ContainsFunc(live, h.tests):
-			h.Reason, h.Who, h.Until = h.Reason+"; one run is trying again", ByCrew, time.Time{}
+		case !found && h.singles(r) && slices.ContainsFunc(live, h.singles):
+			h.Reason, h.Who, h.Until = h.Reason+"; one run at a time", ByCrew, time.Time{}
 			against, found = h, true
 		}
 	}

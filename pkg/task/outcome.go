@@ -48,3 +48,12 @@ type Usage struct {
 	CostUSD *float64 `json:"cost_usd"`
 	Turns   int      `json:"turns,omitempty"`
 }
+
+// Plus adds two usages. The cost is unknown if either is.
+func (u Usage) Plus(v Usage) Usage {
+	sum := Usage{Tokens: u.Tokens.Plus(v.Tokens), Turns: u.Turns + v.Turns}
+	if u.CostUSD != nil && v.CostUSD != nil {
+		sum.CostUSD = new(*u.CostUSD + *v.CostUSD)
+	}
+	return sum
+}

@@ -1,6 +1,9 @@
 package task
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // A Step is the kind of a run.
 type Step string
@@ -89,6 +92,14 @@ type Ending struct {
 	Red     string `json:"red,omitempty"`
 	MainRed bool   `json:"main_red,omitempty"`
 	Picks   []Pick `json:"picks,omitempty"`
+	// Window is the client's last report on a subscription.
+	Window *Window `json:"window,omitempty"`
+}
+
+// A Window is a subscription's usage window. Used runs from 0 to 1.
+type Window struct {
+	Used     float64   `json:"used"`
+	ResetsAt time.Time `json:"resets_at"`
 }
 
 // A Pick is one line of the Conductor's ranking.
@@ -136,4 +147,15 @@ func (t Task) Claimed(r Run) Event {
 		e.State = &t.State
 	}
 	return e
+}
+
+// Name is the run as a message names it.
+func (r Run) Name() string {
+	switch {
+	case r.Task == 0:
+		return fmt.Sprintf("run %d (%s)", r.ID, r.Role)
+	case r.Role == "":
+		return fmt.Sprintf("run %d (%s of task %d)", r.ID, r.Step, r.Task)
+	}
+	return fmt.Sprintf("run %d (%s of task %d by %s)", r.ID, r.Step, r.Task, r.Role)
 }

@@ -45,7 +45,7 @@ const (
 // Priorities run from 0, the highest, to Lowest.
 const (
 	Usual  = 2
-	Lowest = 4
+	Lowest = 9
 )
 
 // The bounds on what agents can set going without the owner.
@@ -137,7 +137,10 @@ type Lease struct {
 type Intent struct {
 	Old string `json:"old"`
 	New string `json:"new"`
-	Run int64  `json:"run"`
+	// At is when the move began, by the machine's own
+	// clock, because it is compared with the times of git's lock files.
+	At  time.Time `json:"at"`
+	Run int64     `json:"run"`
 }
 
 // Result is what a task hands to those that come after it.

@@ -1,0 +1,9 @@
+// Package agents embeds the team that `crew init` installs.
+package agents
+
+import "embed"
+
+// Roles holds a folder for each role.
+//
+//go:embed */SYSTEM.md */agent.toml
+var Roles embed.FS

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"nightcrew/pkg/cli"
+	"nightcrew/pkg/desk"
+	"nightcrew/pkg/shift"
+)
+
+func controlCommands() []*cli.Command {
+	return []*cli.Command{{
+		Name: "pause", Usage: "start nothing more; running work goes on",
+		Description: "Example:\n   crew pause --for 2h --reason \"Demo at three\"",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "reason", Usage: "`TEXT` for the status"},
+			&cli.DurationFlag{Name: "for", Usage: "go on by itself after this `TIME`", DefaultText: "until resumed"},
+		},
+		Action: desk.With(0, 0, func(c *cli.Context, d *desk.Desk, _ []string) error {
+			return d.Pause(c.String("reason"), c.Duration("for"))
+		}),
+	}, {
+		Name: "resume", Usage: "lift pauses, usage limits and open breakers",
+		Description: "Example:\n   crew resume && crew run",
+		Action: desk.With(0, 0, func(_ *cli.Context, d *desk.Desk, _ []string) error {
+			lifted, err := d.Resume()
+			for _, h := range lifted {
+				fmt.Fprintln(os.Stderr, "Lifted:", cli.Line(h.Reason, 200))
+			}
+			return err
+		}),
+	}, {
+		Name: "stop", ArgsUsage: "[RUN]", Usage: "pause, and end every run with its work saved; or end one run",
+		Description: "No attempt is spent. A run that is stopped alone starts again with the next tick;\n" +
+			"`crew-board cancel` ends its task.\n\nExample:\n   crew stop",
+		Action: desk.With(0, 1, stop),
+	}}
+}
+
+func stop(_ *cli.Context, d *desk.Desk, args []string) error {
+	ids, err := cli.IDs(args)
+	if err != nil {
+		return err
+	}
+	id := append(ids, 0)[0]
+	if id == 0 {
+		if err := d.Pause("stopped by the owner", 0); err != nil {
+			return err
+		}
+	}
+	if ids, err = d.Stop(id); err != nil {
+		return err
+	}
+	if err := shift.AwaitEnd(d, ids); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Runs stopped, with their work saved: %d.\n", len(ids))
+	if id == 0 {
+		fmt.Fprintln(os.Stderr, "Nothing starts until `crew resume`.")
+	}
+	return nil
+}

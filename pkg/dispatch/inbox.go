@@ -1,0 +1,81 @@
+package dispatch
+
+import (
+	"maps"
+	"slices"
+
+	"nightcrew/pkg/board"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/mail"
+	"nightcrew/pkg/task"
+)
+
+// mailPerRun bounds the messages in one brief.
+const mailPerRun = 20
+
+// inboxes holds each role's unread mail that no run has been given.
+type inboxes map[string][]mail.Entry
+
+// readInboxes must be called inside a write transaction, when no message is being marked.
+func readInboxes(v *View, tx *board.Tx) (inboxes, error) {
+	in := inboxes{}
+	for role := range v.Crew.Roles {
+		unread, err := mail.Box(v.Crew.Mailbox(role)).Unread()
+		if err != nil {
+			return nil, err
+		}
+		if len(unread) > 0 && role != home.Conductor {
+			in[role] = unread
+		}
+	}
+	if len(in) == 0 {
+		return in, nil
+	}
+	outbox, err := tx.Outbox()
+	for _, p := range outbox {
+		if p.Raw == nil {
+			in.drop(p.Box, p.Key)
+		}
+	}
+	for _, r := range v.Live {
+		in.drop(r.Role, r.Mail...)
+	}
+	return in, err
+}
+
+func (in inboxes) drop(role string, keys ...string) {
+	in[role] = slices.DeleteFunc(in[role], func(e mail.Entry) bool { return slices.Contains(keys, e.Key) })
+}
+
+// give hands a run of new work its role's mail, and with it the depth of that exchange.
+func (in inboxes) give(r *task.Run) error {
+	if r.Step != task.StepWork {
+		return nil
+	}
+	entries := in[r.Role][:min(len(in[r.Role]), mailPerRun)]
+	messages, err := mail.Load(entries)
+	for _, m := range messages {
+		r.Mail, r.Depth = append(r.Mail, m.Key), max(r.Depth, m.Depth)
+	}
+	in[r.Role] = in[r.Role][len(entries):]
+	return err
+}
+
+// wake makes sure that each role with mail left has a task to answer it, and reports a new one.
+func (in inboxes) wake(c *home.Crew, tx *board.Tx) (added bool, err error) {
+	for _, role := range slices.Sorted(maps.Keys(in)) {
+		if len(in[role]) == 0 {
+			continue
+		}
+		spec := task.Spec{
+			Key: "mail:" + role, Kind: task.Mail, Role: role, Project: c.SoleProject(), Priority: 1,
+			Title: "Answer the mail for " + role, Author: task.Crew,
+		}
+		if t, err := tx.Keyed(spec.Key); err != nil {
+			return false, err
+		} else if t.ID == 0 {
+			tx.Ensure, added = append(tx.Ensure, spec), true
+		}
+	}
+	return added, nil
+}

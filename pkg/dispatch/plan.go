@@ -1,0 +1,237 @@
+package dispatch
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/task"
+)
+
+// A View is all that a plan is made from. Nothing in this file reads anything else.
+type View struct {
+	Crew  *home.Crew
+	Now   time.Time
+	Holds task.Holds
+	// Live holds the runs that have not ended, and grows by those that the plan starts.
+	Live []task.Run
+	// Charged is what each role's ended runs have cost today.
+	Charged map[string]float64
+	// Finishing holds the tasks in review or landing.
+	Finishing []task.Task
+}
+
+// A Wait says why something does not start, and who moves it next.
+type Wait struct {
+	Reason string    `json:"reason"`
+	Who    string    `json:"who"`
+	Until  time.Time `json:"until,omitzero"`
+	// slot means that nothing but a free slot is missing.
+	slot bool
+}
+
+func (w Wait) String() string {
+	switch {
+	case w.Who == task.ByClock:
+		return w.Reason + " (until " + w.Until.Local().Format(time.Stamp) + ")"
+	case w.Who != task.ByCrew:
+		return w.Reason + " (waits for " + w.Who + ")"
+	}
+	return w.Reason
+}
+
+func byCrew(format string, a ...any) *Wait {
+	return &Wait{Reason: fmt.Sprintf(format, a...), Who: task.ByCrew}
+}
+func byOwner(format string, a ...any) *Wait {
+	return &Wait{Reason: fmt.Sprintf(format, a...), Who: task.ByOwner}
+}
+
+// next is the run that would do a task's next step.
+func (v *View) next(t task.Task) task.Run {
+	r := task.Run{Task: t.ID, Claim: task.Claim{Step: t.Step(), Project: t.Project, Depth: t.Depth, Mends: t.Kind == task.Fix}}
+	switch r.Step {
+	case task.StepWork:
+		r.Role = t.Role
+	case task.StepReview:
+		r.Role = v.Crew.Projects[t.Project].Review
+	}
+	if role, ok := v.Crew.Roles[r.Role]; ok && role.Runner != home.RunnerCommand {
+		r.Model = cmp.Or(role.Model, "default")
+	}
+	return r
+}
+
+// Decide is the one answer to "why does this wait". It returns the run to start for t, or else the reason.
+func (v *View) Decide(t task.Task) (task.Run, *Wait) {
+	r := v.next(t)
+	wait := cmp.Or(v.ownWait(t), v.heldWait(r), v.orderWait(t, r))
+	if wait == nil {
+		r.Reserve, wait = v.reserve(r, t.Charged)
+	}
+	return r, cmp.Or(wait, v.slotWait(r))
+}
+
+func (v *View) ownWait(t task.Task) *Wait {
+	switch {
+	case t.Status == task.Blocked:
+		return byOwner("blocked: %s", t.Reason)
+	case t.Lease != nil:
+		return &Wait{Reason: "an outside worker has it", Who: "that worker", Until: t.Lease.Until}
+	case t.Run != 0:
+		return byCrew("run %d has it", t.Run)
+	case t.Status == task.Open && t.Waits > 0:
+		return byCrew("it is after %d unfinished tasks", t.Waits)
+	}
+	return nil
+}
+
+func (v *View) heldWait(r task.Run) *Wait {
+	if _, ok := v.Crew.Roles[r.Role]; r.Role == home.Owner {
+		return byOwner("it is the owner's own task")
+	} else if !ok && r.Step.ByAgent() {
+		return byOwner("there is no role %q", r.Role)
+	}
+	if h, held := v.Holds.Against(r, v.Live, v.Now); held {
+		return &Wait{Reason: h.Reason, Who: h.Who, Until: h.Until}
+	}
+	return nil
+}
+
+// orderWait keeps a plan's parts waiting until the plan is whole, and landings in single file.
+func (v *View) orderWait(t task.Task, r task.Run) *Wait {
+	for _, live := range v.Live {
+		if r.Step == task.StepWork && live.Task == t.Epic && t.Epic != 0 && !t.Created.Before(live.Claimed) {
+			return byCrew("its epic, task %d, is still being planned", t.Epic)
+		}
+		if r.Step == task.StepLand && live.Step == task.StepLand && live.Project == t.Project {
+			return byCrew("task %d is landing first", live.Task)
+		}
+	}
+	for _, other := range v.Finishing {
+		if r.Step == task.StepLand && t.Intent == nil && other.Intent != nil && other.Project == t.Project {
+			return byCrew("task %d must finish landing first", other.ID)
+		}
+	}
+	return nil
+}
+
+func (v *View) slotWait(r task.Run) *Wait {
+	used, own := 0, 0
+	for _, live := range v.Live {
+		if live.Task != 0 {
+			used++
+		}
+		if live.Role == r.Role {
+			own++
+		}
+	}
+	if limit := v.Crew.Roles[r.Role].Slots; limit > 0 && own >= limit {
+		return byCrew("%s has its %d slots in use", r.Role, limit)
+	}
+	if used >= v.Crew.Slots {
+		return &Wait{Reason: fmt.Sprintf("all %d slots are in use", v.Crew.Slots), Who: task.ByCrew, slot: true}
+	}
+	return nil
+}
+
+// Against starvation, every turnEvery-th start of new work goes to the oldest ready task, once
+// that has waited for patience. The others keep to the rule, so priorities count on any backlog.
+const (
+	turnEvery = 5
+	patience  = 30 * time.Minute
+)
+
+// A Queue is the tasks that could start.
+type Queue struct {
+	// Ready is in rule order. Oldest holds each lane's oldest task, and Ranked the Conductor's order.
+	Ready, Oldest []task.Task
+	Ranked        []int64
+	// WorkRuns counts the starts of new work so far.
+	WorkRuns int
+}
+
+// A Start is a run to claim.
+type Start struct {
+	Task task.Task
+	Run  task.Run
+}
+
+// A Plan is what one tick does.
+type Plan struct {
+	Starts []Start
+	// Waiting holds the tasks that were looked at and do not start.
+	Waiting []Waiting
+}
+
+// Waiting is a task and why it waits.
+type Waiting struct {
+	Task task.Task
+	Wait
+}
+
+// Plan fills the free slots: finishing work first, and then new work.
+func (v *View) Plan(q Queue) (p Plan) {
+	seen := map[int64]bool{}
+	consider := func(t task.Task) (started bool) {
+		if seen[t.ID] || t.Run != 0 {
+			return false
+		}
+		seen[t.ID] = true
+		r, wait := v.Decide(t)
+		if wait != nil {
+			p.Waiting = append(p.Waiting, Waiting{t, *wait})
+			return false
+		}
+		r.Claimed = v.Now
+		p.Starts, v.Live = append(p.Starts, Start{t, r}), append(v.Live, r)
+		return true
+	}
+	for _, t := range slices.SortedFunc(slices.Values(v.Finishing), compareFinishing) {
+		consider(t)
+	}
+	oldest := slices.SortedFunc(slices.Values(q.Oldest), func(a, b task.Task) int { return cmp.Compare(a.ID, b.ID) })
+	for _, t := range ranked(q.Ready, q.Ranked) {
+		for _, old := range oldest {
+			if q.WorkRuns%turnEvery == turnEvery-1 && v.Now.Sub(old.Since) >= patience && consider(old) {
+				q.WorkRuns++
+			}
+		}
+		if consider(t) {
+			q.WorkRuns++
+		}
+	}
+	return p
+}
+
+func compareFinishing(a, b task.Task) int {
+	order := []task.Step{task.StepLand, task.StepReview, task.StepCheck}
+	return cmp.Or(slices.Index(order, a.Step())-slices.Index(order, b.Step()), task.Compare(a, b))
+}
+
+// ranked puts the Conductor's picks first, in its order.
+func ranked(ready []task.Task, picks []int64) []task.Task {
+	place := func(t task.Task) int {
+		if i := slices.Index(picks, t.ID); i >= 0 {
+			return i
+		}
+		return len(picks)
+	}
+	return slices.SortedStableFunc(slices.Values(ready), func(a, b task.Task) int { return place(a) - place(b) })
+}
+
+// Contested reports a real choice: tasks of several roles lack nothing but a slot.
+func (p Plan) Contested() bool {
+	role := ""
+	for _, w := range p.Waiting {
+		if w.slot && w.Task.Status == task.Open {
+			if role != "" && role != w.Task.Role {
+				return true
+			}
+			role = w.Task.Role
+		}
+	}
+	return false
+}

@@ -1,0 +1,174 @@
+// Package dispatch fills free slots: a pure plan (plan.go), then claiming and launching.
+//
+// The plan is made and its runs are claimed in one write transaction, so any number of
+// dispatchers can work side by side with no lock of their own. A tick takes the wake file first,
+// and goes round again if that is back when it is done, so no request is lost.
+package dispatch
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"nightcrew/pkg/board"
+	"nightcrew/pkg/desk"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/run"
+	"nightcrew/pkg/task"
+)
+
+// A Dispatcher ticks for one home.
+type Dispatcher struct {
+	Home  home.Home
+	Board *board.Board
+	// Chain has each run tick again when it ends. It is off where the caller stays to do that.
+	Chain bool
+}
+
+// A Report is how a tick left things.
+type Report struct {
+	Started []task.Run
+	// Live counts the runs that have not ended.
+	Live int
+	// Due is when the clock alone will let work start. Next also counts what is only tried again
+	// in case a person has acted. Each is zero if there is no such time.
+	Due, Next time.Time
+}
+
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// Tick reaps dead runs and fills every free slot.
+func (d Dispatcher) Tick() (Report, error) {
+	var started []task.Run
+	for d.Home.Woken(); ; {
+		c, err := d.Home.Crew()
+		if err != nil {
+			return Report{}, err
+		}
+		unreaped := run.Reap(c, d.Board) // one that cannot be reaped must not hold up the rest
+		var f filling
+		err = d.Board.Update("dispatch", func(tx *board.Tx) error { return f.fill(c, tx) })
+		if err == nil {
+			err = errors.Join(d.launch(c, f.Started), d.notify(c, &f))
+			started = append(started, f.Started...)
+		}
+		if err != nil || !d.Home.Woken() {
+			f.Started = started
+			return f.Report, errors.Join(unreaped, err)
+		}
+	}
+}
+
+// A filling is one tick's transaction.
+type filling struct {
+	Report
+	view    *View
+	inboxes inboxes
+	plan    Plan
+}
+
+func (f *filling) fill(c *home.Crew, tx *board.Tx) error {
+	tx.Quiet = true
+	if err := desk.ExpireLeases(tx, desk.Rules(c.Home, c.Settings)); err != nil {
+		return err
+	}
+	for again := true; again; {
+		var err error
+		if again, err = f.round(c, tx); err != nil {
+			return err
+		}
+		if err := tx.Flush(); err != nil {
+			return err
+		}
+	}
+	f.Live = len(f.view.Live)
+	for _, w := range f.plan.Waiting {
+		if f.Next = earliest(f.Next, w.Until); w.Who == task.ByClock {
+			f.Due = earliest(f.Due, w.Until)
+		}
+	}
+	for _, r := range f.view.Live {
+		if r.Start == nil && r.Claimed.Before(tx.Now) { // its dispatcher may have died before the launch
+			f.Next = earliest(f.Next, r.Claimed.Add(run.StartGrace))
+		}
+	}
+	leased, err := tx.Leased(tx.Now.AddDate(100, 0, 0), 1)
+	for _, t := range leased {
+		f.Next = earliest(f.Next, t.Lease.Until)
+	}
+	return err
+}
+
+// round claims what can start, and reports whether it changed anything that calls for a new look.
+func (f *filling) round(c *home.Crew, tx *board.Tx) (again bool, err error) {
+	if f.view, err = Look(c, tx.Board, tx.Now); err != nil {
+		return false, err
+	}
+	if f.view.keepHouse(&tx.Change); len(tx.Events) > 0 {
+		return true, nil
+	}
+	if f.inboxes, err = readInboxes(f.view, tx); err != nil {
+		return false, err
+	}
+	var ask bool
+	if f.plan, ask, err = f.view.plan(tx.Board); err != nil {
+		return false, err
+	}
+	for _, w := range f.plan.Waiting {
+		if t := w.Task; f.view.overBudget(t) { // for the owner alone: whoever unblocks it renews its budget
+			tx.Block(t, task.Rules{}, fmt.Sprintf("it has cost $%.2f, and budget.task is $%g", t.Charged, c.Budget.Task), "", false)
+		}
+	}
+	for _, s := range f.plan.Starts {
+		if err := f.claim(tx, s); err != nil {
+			return false, err
+		}
+	}
+	if again, err = f.inboxes.wake(c, tx); again || err != nil || len(tx.Events) > 0 || !ask {
+		return again || len(tx.Events) > 0, err
+	}
+	if r, wait := f.view.conductor(); wait == nil {
+		err = f.claim(tx, Start{Run: r})
+		f.view.Live = append(f.view.Live, r)
+	}
+	return false, err
+}
+
+// keepHouse lifts the holds that have run out, places those of budgets, and lets work land that
+// no longer has a reviewer to wait for.
+func (v *View) keepHouse(c *task.Change) {
+	for _, h := range v.Holds {
+		if h.Due(v.Now) && !h.Probe {
+			c.Lift(h)
+		}
+	}
+	v.holdBudgets(c)
+	for _, t := range v.Finishing {
+		if p, ok := v.Crew.Projects[t.Project]; ok && p.Review == "" && t.Step() == task.StepReview && t.Run == 0 {
+			c.Approve(t, "")
+		}
+	}
+}
+
+func (f *filling) claim(tx *board.Tx, s Start) (err error) {
+	if err := f.inboxes.give(&s.Run); err != nil {
+		return err
+	}
+	if s.Task.Kind == task.Mail && s.Run.Step == task.StepWork && len(s.Run.Mail) == 0 && s.Task.Commit == "" {
+		tx.Cancel(s.Task, "its mail has been dealt with") // no work, no model call
+		return nil
+	}
+	if s.Run.Step == task.StepConduct {
+		if s.Run.Horizon, err = tx.LastTask(); err != nil {
+			return err
+		}
+	}
+	r, err := tx.Claim(s.Task, s.Run)
+	f.Started = append(f.Started, r)
+	return err
+}

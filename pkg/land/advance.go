@@ -1,0 +1,102 @@
+package land
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"nightcrew/pkg/board"
+	"nightcrew/pkg/git"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
+)
+
+// intend records or withdraws the intent. It is the fence: a task that was cancelled gets no
+// intent, and one that has an intent cannot be cancelled.
+func (l *landing) intend(intent *task.Intent) error {
+	return l.Board.Update(l.Actor(), func(tx *board.Tx) error {
+		t, err := tx.Task(l.Task.ID)
+		if err != nil {
+			return err
+		}
+		if t.Run != l.Run.ID || t.Status != task.Landing {
+			return finding{task.Ending{Outcome: task.OutStopped, Cause: "its task is " + string(t.Status)}}
+		}
+		t.Intent = intent
+		tx.Move(&t, t.Status, "intent", "")
+		return nil
+	})
+}
+
+func (l *landing) advance(m git.Merge) error {
+	if err := l.intend(&task.Intent{Old: m.Old, New: m.New, At: time.Now(), Run: l.Run.ID}); err != nil {
+		return err
+	}
+	err := l.project.Git.Advance(m.Old, m.New)
+	if _, overlap := errors.AsType[*git.Overlap](err); overlap || errors.Is(err, git.ErrMoved) { // git touched nothing
+		if failed := l.intend(nil); failed != nil {
+			return failed
+		}
+	}
+	return err
+}
+
+// recoverFrom settles a move that an earlier run began, and reports whether the branch has moved.
+func (l *landing) recoverFrom(intent task.Intent) (landed bool, err error) {
+	cut, err := l.Board.Run(intent.Run)
+	if err != nil {
+		return false, err
+	}
+	ended := time.Now()
+	if cut.Ending != nil {
+		ended = ended.Add(cut.Ended.Sub(world.Now()))
+	}
+	if err := l.project.Git.Recover(intent.Old, intent.New, intent.At, ended); err != nil {
+		return false, err
+	}
+	if landed, err = l.project.Git.Contains(intent.New); landed || err != nil {
+		return landed, err
+	}
+	return false, l.intend(nil)
+}
+
+// finish does what follows a move of the branch. It may be repeated after a crash.
+func (l *landing) finish(commit string) (task.Ending, error) {
+	var unsettled error
+	if p := l.project.Resolve(l.project.Git.Files(commit)); l.project.Gate == home.Auto && p.Gate != home.Auto {
+		unsettled = l.Crew.SettleGate(p.Name, p.Setup, p.Gate)
+	}
+	e := task.Ending{Outcome: task.OutLanded, Commit: commit}
+	if unsettled != nil { // the gate is then found anew each time, which is no reason to undo the landing
+		e.Cause = unsettled.Error()
+	}
+	return e, Push(l.Board, l.project.Project)
+}
+
+// PushScope is held while a project's branch cannot be pushed.
+func PushScope(project string) task.Scope { return task.Scope("push:" + project) }
+
+// Push pushes a project's branch, where that is configured. A failure is an incident and no
+// error: the work has landed, and the next landing or the guardian pushes again.
+func Push(b *board.Board, p home.Project) error {
+	if p.Push == "" {
+		return nil
+	}
+	failure := git.Repo{Dir: p.Repo, Branch: p.Branch}.Push(p.Push)
+	return b.Update("crew-land", func(tx *board.Tx) error {
+		holds, err := tx.Holds()
+		if failure != nil {
+			tx.Place(holds, task.Hold{
+				Scope: PushScope(p.Name), Key: task.KeyFinding, Who: task.ByOwner, Incident: true,
+				Reason: fmt.Sprintf("%s has landed work that is not pushed: %v", p.Name, failure),
+			}, "")
+			return err
+		}
+		tx.Events = append(tx.Events, task.Event{Type: "land.pushed", Text: p.Branch + " of " + p.Name})
+		if old, known := holds.Find(PushScope(p.Name), task.KeyFinding); known {
+			tx.Lift(old)
+		}
+		return err
+	})
+}

@@ -1,0 +1,181 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"nightcrew/pkg/board"
+	"nightcrew/pkg/cli"
+	"nightcrew/pkg/fault"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/mail"
+	"nightcrew/pkg/run"
+	"nightcrew/pkg/service"
+	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
+)
+
+// listed bounds each list in a status or a summary.
+const listed = 10
+
+// Status is the crew at one moment.
+type Status struct {
+	Time    time.Time           `json:"time"`
+	Paused  *Pause              `json:"paused"`
+	Slots   int                 `json:"slots"`
+	Running []Running           `json:"running"`
+	Tasks   map[task.Status]int `json:"tasks"`
+	// Blocked holds the newest few.
+	Blocked []task.Task `json:"blocked"`
+	Holds   task.Holds  `json:"holds"`
+	Today   board.Total `json:"today"`
+	DayCap  float64     `json:"day_cap_usd"`
+	// Unread counts the owner's unread mail.
+	Unread   int             `json:"unread"`
+	Timers   bool            `json:"timers"`
+	Findings []fault.Finding `json:"findings"`
+}
+
+// A Pause says why the team stands still. Until is nil when only the owner can end it.
+type Pause struct {
+	Reason string     `json:"reason"`
+	Until  *time.Time `json:"until"`
+}
+
+// Running is a live run.
+type Running struct {
+	task.Run
+	Title string    `json:"title,omitempty"`
+	Heard time.Time `json:"heard"`
+}
+
+// StatusOf reads the status.
+func StatusOf(c *home.Crew, b *board.Board) (Status, error) {
+	s := Status{
+		Time: world.Now(), Slots: c.Slots, DayCap: c.Budget.Day,
+		Running: []Running{}, Blocked: []task.Task{}, Holds: task.Holds{}, Findings: []fault.Finding{},
+	}
+	if err := b.View(func() error { return s.read(c, b) }); err != nil {
+		return s, err
+	}
+	if h, paused := s.Holds.Paused(s.Time); paused {
+		if s.Paused = (&Pause{Reason: h.Reason}); !h.Until.IsZero() {
+			s.Paused.Until = &h.Until
+		}
+	}
+	_, s.Timers = service.Installed(c.Home)
+	if f, silent := service.Silent(c.Home); silent {
+		s.Findings = append(s.Findings, f)
+	}
+	unread, err := mail.Box(c.Mailbox(home.Owner)).Unread()
+	s.Unread = len(unread)
+	return s, err
+}
+
+func (s *Status) read(c *home.Crew, b *board.Board) error {
+	live, err := b.Live()
+	for _, r := range live {
+		var t task.Task
+		if r.Task != 0 && err == nil {
+			t, err = b.Task(r.Task)
+		}
+		s.Running = append(s.Running, Running{r, t.Title, run.Heard(c.Home, r)})
+	}
+	if err != nil {
+		return err
+	}
+	if s.Tasks, err = b.Counts(); err != nil {
+		return err
+	}
+	blocked, err := board.Collect(b.Tasks(board.Filter{Statuses: []task.Status{task.Blocked}, Newest: true, Limit: listed}))
+	if s.Blocked = append(s.Blocked, blocked...); err != nil {
+		return err
+	}
+	holds, err := b.Holds()
+	if s.Holds = append(s.Holds, holds...); err != nil {
+		return err
+	}
+	totals, err := b.Totals(board.Day(s.Time))
+	s.Today = board.Sum(totals)
+	s.Today.Role = "all"
+	return err
+}
+
+// Print writes the status for a person.
+func (s Status) Print(w io.Writer) error {
+	p := page{w: w}
+	timers := "no timers: work starts only under `crew run`"
+	if s.Timers {
+		timers = "timers installed"
+	}
+	used := len(slices.DeleteFunc(slices.Clone(s.Running), func(r Running) bool { return r.Task == 0 }))
+	p.say("%d of %s in use; %s", used, count(s.Slots, "slot"), timers)
+	p.say("Tasks: %s", s.counts())
+	if s.DayCap > 0 {
+		p.say("Today: %s, %s of $%g", count(s.Today.Runs, "agent run"), s.Today.Dollars(), s.DayCap)
+	} else {
+		p.say("Today: %s, %s", count(s.Today.Runs, "agent run"), s.Today.Dollars())
+	}
+	var running []string
+	for _, r := range s.Running {
+		line := fmt.Sprintf("%s, for %s: %s", r.Name(), span(s.Time.Sub(r.Claimed)), cli.Line(r.Title, 60))
+		if quiet := s.Time.Sub(r.Heard); quiet > 3*run.Beat {
+			line += fmt.Sprintf(" (not heard for %s)", span(quiet))
+		}
+		running = append(running, line)
+	}
+	p.block("Running", strings.Join(running, "\n"))
+	s.troubles(&p)
+	return p.err
+}
+
+func (s Status) counts() string {
+	var parts []string
+	for _, status := range task.Statuses {
+		if n := s.Tasks[status]; n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", status))
+		}
+	}
+	if parts == nil {
+		return "none"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// troubles prints what waits, and what needs the owner.
+func (s Status) troubles(p *page) {
+	var held, needs []string
+	for _, h := range s.Holds {
+		line := cli.Line(h.Reason, 400)
+		switch {
+		case h.Since.After(s.Time):
+			line = "no agent starts from " + clock(h.Since) + " on"
+		case h.Who == task.ByClock && h.Until.After(s.Time):
+			line += " (until " + clock(h.Until) + ")"
+		case h.Until.IsZero() && h.Key != task.KeyFinding:
+			line += " (until `crew resume`)"
+		}
+		if h.Who == task.ByOwner && h.Key != task.KeyUntil && h.Key != task.KeyPause {
+			needs = append(needs, line)
+		} else {
+			held = append(held, line)
+		}
+	}
+	for _, t := range s.Blocked {
+		needs = append(needs, fmt.Sprintf("task %d (%s) is blocked: %s", t.ID, cli.Line(t.Title, 50), cli.Line(t.Reason, 200)))
+	}
+	if more := s.Tasks[task.Blocked] - len(s.Blocked); more > 0 {
+		needs = append(needs, fmt.Sprintf("%d more are blocked: `crew-board list --status blocked`", more))
+	}
+	for _, f := range s.Findings {
+		needs = append(needs, f.String())
+	}
+	if s.Unread > 0 {
+		needs = append(needs, count(s.Unread, "unread message")+": `crew-mail read`")
+	}
+	p.block("Held", strings.Join(held[:min(len(held), 2*listed)], "\n"))
+	p.block("For you", strings.Join(needs, "\n"))
+}

@@ -1,0 +1,185 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"nightcrew/pkg/brief"
+	"nightcrew/pkg/fault"
+	"nightcrew/pkg/git"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/mail"
+	"nightcrew/pkg/runner"
+	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
+)
+
+// Agent is the step of a role working on a task, or reviewing one.
+func Agent(ctx context.Context, w *Wrapper) task.Ending {
+	dir := w.Crew.WorkDir(w.Task.ID)
+	if w.Run.Step == task.StepReview {
+		dir = w.Disposable()
+	}
+	cell, err := w.Cell(dir)
+	if err != nil {
+		return Unfit(task.Team, err)
+	}
+	seat, err := w.seat(cell)
+	if err != nil {
+		return Unfit(task.RoleScope(w.Run.Role), err)
+	}
+	b, err := w.facts()
+	if err != nil {
+		return Failed(err)
+	}
+	if err := w.prepare(ctx, cell, &b); fault.Code(err) == fault.ExitConfig {
+		return Unfit(task.ProjectScope(w.Task.Project), err)
+	} else if err != nil {
+		return Failed(err)
+	}
+	result, err := w.converse(ctx, seat, func(resumed bool) string { b.Resumed = resumed; return b.String() })
+	if fault.Code(err) == fault.ExitConfig || errors.Is(err, world.ErrDryRun) {
+		return Unfit(task.RoleScope(w.Run.Role), err)
+	} else if err != nil {
+		result.Failure, result.Cause = task.OutFailed, err.Error()
+	}
+	return w.conclude(cell, result, b.Mail)
+}
+
+// facts gathers what the board and the mailbox have for the brief.
+func (w *Wrapper) facts() (b brief.Brief, err error) {
+	b = brief.Brief{Crew: w.Crew, Run: w.Run, Task: w.Task}
+	if w.Task.Epic != 0 {
+		if b.Epic, err = w.Board.Task(w.Task.Epic); err != nil {
+			return b, err
+		}
+	}
+	var errs [4]error
+	b.Needs, errs[0] = w.Board.Needs(w.Task.ID, brief.MaxNeeds)
+	b.Runs, errs[1] = w.Board.RunsOf(w.Task.ID)
+	b.Notes, errs[2] = w.Board.Notes(w.Task.ID)
+	b.Mail, errs[3] = w.mail()
+	return b, errors.Join(errs[:]...)
+}
+
+func (w *Wrapper) mail() ([]mail.Message, error) {
+	if len(w.Run.Mail) == 0 {
+		return nil, nil
+	}
+	entries, err := mail.Box(w.Crew.Mailbox(w.Run.Role)).Find(w.Run.Mail)
+	if err != nil {
+		return nil, err
+	}
+	return mail.Load(entries)
+}
+
+// prepare makes the checkout, or brings it up to date, and runs the project's setup in it.
+// A setup that fails is for the agent to know of: its own last change may be the cause.
+func (w *Wrapper) prepare(ctx context.Context, cell Cell, b *brief.Brief) error {
+	if w.Task.Project == "" {
+		return os.MkdirAll(cell.Dir, 0o700)
+	}
+	p, err := OpenProject(w.Crew, w.Task.Project)
+	if err != nil {
+		return err
+	}
+	switch {
+	case w.Run.Step == task.StepReview:
+		err = w.checkOutForReview(cell, p, b)
+	case cell.Exists():
+		if _, err = w.save(cell); err == nil { // the last run may have failed to
+			b.Conflicts, err = cell.Update(p.Git)
+		}
+	default:
+		err = cell.Clone(p.Git)
+	}
+	if err != nil {
+		return err
+	}
+	p = p.Resolve(p.Git.Files(p.Branch))
+	b.Gate = p.Gate
+	if role := w.Crew.Roles[w.Run.Role]; role.Runner == home.RunnerClaude && !slices.Contains(role.Tools, "Bash") {
+		return nil // it could not run what the setup installs
+	}
+	exit, output, err := w.Shell(ctx, cell, p, SetupLog, p.Setup)
+	if !exit.OK() {
+		b.SetupFailed = output + "\n[it " + exit.String() + "]"
+	}
+	return err
+}
+
+func (w *Wrapper) checkOutForReview(cell Cell, p Project, b *brief.Brief) error {
+	work, err := w.Cell(w.Crew.WorkDir(w.Task.ID))
+	if err != nil {
+		return err
+	}
+	fresh := cell.Fresh()
+	if err := fresh.Clone(p.Git); err != nil {
+		return err
+	}
+	if err := fresh.Switch(work.Checkout, w.Task.Commit); err != nil {
+		return err
+	}
+	diff, whole, err := fresh.Diff(p.Git, brief.MaxDiff)
+	if whole || err != nil {
+		b.Diff = diff
+		return err
+	}
+	b.Stat, err = fresh.Stat(p.Git)
+	return err
+}
+
+// conclude turns what the client did into the run's ending, and saves its files. The run's
+// processes are gone. A verdict stands however the client ended after giving it.
+func (w *Wrapper) conclude(cell Cell, result runner.Result, received []mail.Message) task.Ending {
+	e := w.Ending(result)
+	text := runner.RedactText(result.Text, w.Secrets)
+	r, err := w.Board.Run(w.Run.ID)
+	switch {
+	case err != nil:
+		e.Outcome, e.Cause = task.OutFailed, err.Error()
+	case r.Verdict != nil:
+		e.Outcome, e.Score = r.Verdict.Outcome, r.Verdict.Score
+		if text = cmp.Or(text, r.Verdict.Text); result.Failure != "" {
+			text = r.Verdict.Text
+		}
+	case e.Outcome != "":
+	case w.Task.Kind == task.Mail && w.Run.Step == task.StepWork && (text != "" || w.Run.Model == ""):
+		e.Outcome, e.Evidence = task.OutDone, task.Clip(text, maxEvidence)
+	default:
+		e.Outcome, e.Cause, e.Evidence = task.OutNoProgress, "it ended without a verdict", task.Clip(text, maxEvidence)
+		if len(result.Denied) > 0 {
+			e.Cause += ", and was denied the tool " + strings.Join(result.Denied, ", ")
+		}
+	}
+	if w.Run.Step == task.StepWork && w.Task.Project != "" && cell.Exists() {
+		saved, err := w.save(cell)
+		if e.Commit, e.Tree, e.Changed = saved.Commit, saved.Tree, saved.Changed; err != nil {
+			e.Outcome, e.Cause = task.OutFailed, fmt.Sprintf("its files are still in %s, but not committed: %v", cell.Dir, err)
+		}
+	}
+	if e.Outcome == task.OutDone && w.Task.Kind == task.Mail && text != "" {
+		w.answer(received, text)
+	}
+	return e
+}
+
+func (w *Wrapper) save(cell Cell) (git.Saved, error) {
+	p := w.Crew.Projects[w.Task.Project]
+	return cell.Save(git.Repo{Dir: p.Repo, Branch: p.Branch}, w.Run.Role, fmt.Sprintf("Save run %d of %s", w.Run.ID, w.Task.Name()))
+}
+
+// answer replies to the latest message from a person, if there is one.
+func (w *Wrapper) answer(received []mail.Message, text string) {
+	for _, m := range received {
+		if m.From != task.Crew && !w.Crew.HasRole(m.From) {
+			subject := "Re: " + strings.TrimPrefix(m.Subject, "Re: ")
+			w.reply = []task.Letter{{From: w.Run.Role, To: home.Owner, Subject: subject, Body: text, InReplyTo: m.ID}}
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package run
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"nightcrew/pkg/board"
+	"nightcrew/pkg/cli"
+	"nightcrew/pkg/fault"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/proc"
+	"nightcrew/pkg/relay"
+	"nightcrew/pkg/runner"
+	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
+)
+
+// A seat is a role's place in a cell, ready for its client to be called.
+type seat struct {
+	cell    Cell
+	request runner.Request
+}
+
+// seat checks all that the run's role needs, and adds it to the cell.
+func (w *Wrapper) seat(cell Cell) (seat, error) {
+	c := w.Crew
+	role, ok := c.Roles[w.Run.Role]
+	if !ok {
+		return seat{}, fault.Config("the role %s was removed; put it back, or give its tasks to another", w.Run.Role)
+	}
+	charter, _, err := c.Charter(role.Name)
+	if err != nil {
+		return seat{}, err
+	}
+	env, err := w.Secrets.Grant(c.Path("agents", role.Name, "agent.toml"), role.Secrets)
+	if err != nil {
+		return seat{}, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(role.Env)) {
+		env = append(env, name+"="+role.Env[name])
+	}
+	own := []string{c.Path("files", role.Name)}
+	cell.policy.Read = append(slices.Clone(cell.policy.Read), c.Path("agents", role.Name))
+	if role.Runner == home.RunnerClaude {
+		client, err := runner.Installed(c.Claude)
+		if err != nil {
+			return seat{}, err
+		}
+		own = append(own, c.ClaudeDir())
+		cell.policy.Read = append(cell.policy.Read, clientFiles(client)...)
+	}
+	for _, dir := range own {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return seat{}, err
+		}
+	}
+	return seat{cell.with(append(env, relay.DirVar+"="+w.temp), append(own, role.Writable...)), runner.Request{
+		Role: role, Claude: c.Claude, Secrets: w.Secrets, ConfigDir: c.ClaudeDir(), Dir: cell.Dir, Temp: w.temp,
+		Charter: charter, Session: w.Run.Session, BudgetUSD: w.Run.Reserve,
+	}}, nil
+}
+
+// clientFiles is the client itself, which one of its installers puts below the hidden ~/.claude.
+func clientFiles(client string) []string {
+	if dir := filepath.Dir(client); filepath.Base(dir) == "local" {
+		return []string{dir}
+	}
+	return []string{client}
+}
+
+// Ask calls the client once with no tools, for an answer in the form of schema.
+func (w *Wrapper) Ask(ctx context.Context, question, schema string) (runner.Result, error) {
+	cell, err := w.Cell(w.Disposable())
+	if err != nil {
+		return runner.Result{}, err
+	}
+	s, err := w.seat(cell)
+	if err = errors.Join(err, os.MkdirAll(cell.Dir, 0o700)); err != nil {
+		return runner.Result{}, err
+	}
+	s.request.Schema = schema
+	return w.call(ctx, s, question)
+}
+
+// converse calls the client with its crew-* commands relayed. A conversation that cannot be
+// resumed is replaced by a new one, once.
+func (w *Wrapper) converse(ctx context.Context, s seat, brief func(resumed bool) string) (runner.Result, error) {
+	env := append(w.identity(), proc.MarkVar+"="+Mark(w.Crew.Home, w.Run.ID), "TMPDIR="+os.TempDir())
+	server, err := relay.Serve(w.temp, append(env, world.Inherit("HOME", "TZ")...))
+	if err != nil {
+		return runner.Result{}, err
+	}
+	defer server.Close()
+	s.request.Resume = w.Run.Session != "" && w.Run.Session == w.Task.Session
+	first, err := w.call(ctx, s, brief(s.request.Resume))
+	if err != nil || !s.request.Resume || !first.Unresumable {
+		return first, err
+	}
+	start := *w.Run.Start
+	start.Session = uuid.NewString()
+	if err := w.Board.Update("", func(tx *board.Tx) error { w.record(tx, "restarted", start); return nil }); err != nil {
+		return first, err
+	}
+	s.request.Session, s.request.Resume = start.Session, false
+	second, err := w.call(ctx, s, brief(false))
+	second.Usage = second.Plus(first.Usage)
+	return second, err
+}
+
+func (w *Wrapper) call(ctx context.Context, s seat, brief string) (runner.Result, error) {
+	s.request.Brief = runner.RedactText(brief, w.Secrets)
+	if err := os.WriteFile(w.Crew.RunFile(w.Run.ID, "brief.md"), []byte(s.request.Brief), 0o600); err != nil {
+		return runner.Result{}, err
+	}
+	client := runner.New(s.request)
+	call, err := client.Call()
+	if err != nil {
+		return runner.Result{}, err
+	}
+	transcript, err := w.openLog(TranscriptLog)
+	if err != nil {
+		return runner.Result{}, err
+	}
+	stderr, err := w.openLog(StderrLog)
+	if err != nil {
+		return runner.Result{}, errors.Join(err, transcript.Close())
+	}
+	exit, err := w.exec(ctx, s.cell, proc.Command{
+		Argv: call.Argv, Env: call.Env, Stdin: bytes.NewReader(call.Stdin),
+		Stdout: io.MultiWriter(client, transcript), Stderr: stderr, Timeout: s.request.Role.Timeout.Duration,
+	})
+	if unkept := errors.Join(transcript.Close(), stderr.Close()); unkept != nil {
+		cli.Warn("agent-wrap", fmt.Errorf("run %d's logs are not whole: %w", w.Run.ID, unkept))
+	}
+	if err == nil && (exit.Code == 126 || exit.Code == 127) && w.Run.Model != "" { // its interpreter is missing, say
+		err = fault.Config("%s cannot start: %s", call.Argv[0], cli.Line(stderr.tail.String(), 300))
+	}
+	return client.Result(exit, stderr.tail.String()), err
+}
+
+// Ending is what a client's result says by itself. Its outcome is "" if the client ended cleanly.
+func (w *Wrapper) Ending(r runner.Result) task.Ending {
+	e := task.Ending{Outcome: r.Failure, Cause: r.Cause, Usage: r.Usage, ResetsAt: r.ResetsAt}
+	if r.Window != nil {
+		e.Window = &task.Window{Used: r.Window.Used, ResetsAt: r.Window.ResetsAt}
+	}
+	if r.Started && !r.Unresumable {
+		e.Resume = w.Run.Session
+	}
+	if usual := w.Crew.RunCap(w.Run.Role); r.OverBudget && (usual == 0 || w.Run.Reserve < usual) {
+		e.Outcome = task.OutStopped // it had only what a wider cap had left, which is not the task's fault
+	}
+	return e
+}

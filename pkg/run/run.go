@@ -1,0 +1,169 @@
+// Package run is the one supervisor. Agents, checks, landings and the Conductor all go through it.
+//
+// A run is a row, a lock, a deadline, a log and an outcome. Dispatch claims the row. The wrapper
+// takes the run's kernel lock, confirms the claim, does the step, ends its processes, saves its
+// files and only then records the ending. A started run whose lock is free has therefore lost its
+// wrapper, and whoever takes the lock does the rest in its place (reap.go).
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/google/uuid"
+
+	"nightcrew/pkg/board"
+	"nightcrew/pkg/durable"
+	"nightcrew/pkg/fault"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/proc"
+	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
+)
+
+// A Wrapper holds one run's lock.
+type Wrapper struct {
+	Crew  *home.Crew
+	Board *board.Board
+	Run   task.Run
+	// Task is as it was when the run started, or the zero Task.
+	Task    task.Task
+	Secrets home.Secrets
+	// reply goes out in the transaction that ends the run.
+	reply []task.Letter
+	temp  string
+}
+
+// A Step does a run's work, and says how it ended. Whatever goes wrong is an ending too.
+type Step func(context.Context, *Wrapper) task.Ending
+
+// Supervise carries out a claimed run, and returns it as it ended.
+func Supervise(ctx context.Context, c *home.Crew, b *board.Board, id int64, step Step) (task.Run, error) {
+	if _, err := b.Run(id); err != nil {
+		return task.Run{}, err
+	}
+	lock, err := lockRun(c.Home, id, 2*time.Second) // a reaper may be having a look
+	if errors.Is(err, durable.ErrLocked) {
+		return task.Run{}, fault.Again("run %d has a wrapper already", id)
+	} else if err != nil {
+		return task.Run{}, err
+	}
+	defer lock.Release()
+	w := &Wrapper{Crew: c, Board: b}
+	if err := w.confirm(id); err != nil {
+		return task.Run{}, err
+	}
+	defer w.clear()
+	proc.Adopt()
+	defer w.markChildren()()
+	ctx, stop := w.watch(ctx)
+	defer stop()
+
+	var ending task.Ending
+	if w.Secrets, err = c.Secrets(); err != nil {
+		ending = Unfit(task.Team, err)
+	} else {
+		ending = step(ctx, w)
+	}
+	err = w.end(ending)
+	return w.Run, err
+}
+
+func lockRun(h home.Home, id int64, patience time.Duration) (durable.Lock, error) {
+	if err := os.MkdirAll(h.RunDir(id), 0o700); err != nil {
+		return durable.Lock{}, err
+	}
+	return durable.Try(h.RunFile(id, "lock"), patience)
+}
+
+// Mark is what a run's processes carry in their environment.
+func Mark(h home.Home, id int64) string { return fmt.Sprint(h, "#", id) }
+
+// markChildren marks the git commands that the wrapper itself starts, so that a reaper ends them too.
+func (w *Wrapper) markChildren() (undo func()) {
+	_ = os.Setenv(proc.MarkVar, Mark(w.Crew.Home, w.Run.ID)) // fails only on a bad name
+	return func() { _ = os.Unsetenv(proc.MarkVar) }
+}
+
+func (w *Wrapper) load(id int64) (err error) {
+	if w.Run, err = w.Board.Run(id); err == nil && w.Run.Task != 0 {
+		w.Task, err = w.Board.Task(w.Run.Task)
+	}
+	return err
+}
+
+// Actor is the name under which the run's events are recorded.
+func (w *Wrapper) Actor() string {
+	if w.Run.Step.ByAgent() {
+		return w.Run.Role
+	}
+	return "crew-land"
+}
+
+// confirm records the start, unless the run was reaped or started before.
+func (w *Wrapper) confirm(id int64) error {
+	return w.Board.Update("", func(tx *board.Tx) error {
+		if err := w.load(id); err != nil {
+			return err
+		}
+		if w.Run.Start != nil || w.Run.Ending != nil {
+			return fault.Usage("run %d has had its turn; `crew logs %[1]d` shows it", id)
+		}
+		start := task.Start{Started: tx.Now, Timeout: w.Crew.Projects[w.Run.Project].GateTimeout.Seconds()}
+		if role, ok := w.Crew.Roles[w.Run.Role]; ok {
+			start.Timeout = role.Timeout.Seconds()
+			_, start.Charter, _ = w.Crew.Charter(role.Name) // the step reports a missing charter
+		}
+		if w.Run.Step == task.StepWork {
+			start.Session = w.Task.Session
+		}
+		if start.Session == "" && w.Run.Model != "" && w.Run.Task != 0 {
+			start.Session = uuid.NewString()
+		}
+		w.record(tx, "started", start)
+		return nil
+	})
+}
+
+func (w *Wrapper) record(tx *board.Tx, what string, start task.Start) {
+	w.Run.Start = &start
+	e := w.Run.Event(what, w.Actor())
+	e.Start = &start
+	tx.Events = append(tx.Events, e)
+}
+
+// Beat is how often a wrapper shows that it is alive.
+const Beat = 10 * time.Second
+
+// watch keeps the heartbeat, and ends the context when the run is asked to stop.
+func (w *Wrapper) watch(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := context.WithCancel(parent)
+	alive, die := context.WithCancel(context.Background())
+	h, id := w.Crew.Home, w.Run.ID
+	var last time.Time
+	go func() {
+		_ = world.Poll(alive, 100*time.Millisecond, func() (bool, error) { // ends only with the wrapper
+			if h.AskedToStop(id) {
+				stop()
+			}
+			if now := world.Now(); now.Sub(last) >= Beat {
+				last = now
+				path := h.RunFile(id, "heartbeat")
+				_ = errors.Join(os.WriteFile(path, nil, 0o600), os.Chtimes(path, now, now)) // a missed beat is what shows
+			}
+			return false, nil
+		})
+	}()
+	return ctx, func() { die(); stop() }
+}
+
+// Heard is when a live run's wrapper last showed that it is alive.
+func Heard(h home.Home, r task.Run) time.Time {
+	if info, err := os.Stat(h.RunFile(r.ID, "heartbeat")); err == nil {
+		return info.ModTime()
+	}
+	return r.Claimed
+}

@@ -1,0 +1,101 @@
+package shift
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"nightcrew/pkg/cli"
+	"nightcrew/pkg/desk"
+	"nightcrew/pkg/dispatch"
+	"nightcrew/pkg/fault"
+	"nightcrew/pkg/report"
+	"nightcrew/pkg/run"
+	"nightcrew/pkg/service"
+	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
+)
+
+// A Shift is one `crew run`.
+type Shift struct {
+	Desk     *desk.Desk
+	Progress *report.Progress
+	// Until is when agents stop being started, or zero.
+	Until time.Time
+	// NoWait ends the shift rather than wait out a pause or a delay.
+	NoWait bool
+
+	started []int64
+	warned  string
+}
+
+// Work ticks until only a person can move anything, and prints a summary. On an interrupt it has
+// the runs that it started save their work, and they go on with the next shift.
+func (s *Shift) Work() error {
+	d := s.Desk
+	c, err := d.Home.Crew()
+	if err != nil {
+		return err
+	}
+	if err := d.Attend(s.Until); err != nil {
+		return err
+	}
+	fmt.Fprintln(os.Stderr, c.Budget)
+	service.StayAwake()
+	ctx, restore := cli.Interruptible()
+	defer restore()
+	err = dispatch.Dispatcher{Home: d.Home, Board: d.Board}.Loop(ctx, s.afterTick)
+	if ctx.Err() != nil {
+		restore() // a second Ctrl-C leaves at once, and the wrappers still save
+		fmt.Fprintln(os.Stderr, "Stopping the runs, and saving their work.")
+		err = errors.Join(AwaitEnd(d, s.started), fault.Again("interrupted; the work so far is saved, and `crew run` goes on with it"))
+	}
+	if s.Until.After(world.Now()) {
+		err = errors.Join(err, d.Lift(task.KeyUntil))
+	}
+	if failed := d.Notify(); failed != nil {
+		cli.Warn("crew", failed)
+	}
+	return errors.Join(err, s.Progress.Print(os.Stderr), s.Progress.Summary(os.Stdout, c))
+}
+
+// afterTick does not leave runs behind over a tick that failed, as one does while crew.toml is being edited.
+func (s *Shift) afterTick(r dispatch.Report, failed error) (stop bool, err error) {
+	for _, started := range r.Started {
+		s.started = append(s.started, started.ID)
+	}
+	if err := s.Progress.Print(os.Stderr); err != nil || failed == nil {
+		return r.Live == 0 && (s.NoWait || r.Due.IsZero()), err
+	}
+	live, err := s.Desk.Board.Live()
+	if err != nil || !slices.ContainsFunc(live, func(r task.Run) bool { return !run.Orphaned(s.Desk.Home, r) }) {
+		return true, failed
+	}
+	if failed.Error() != s.warned {
+		s.warned = failed.Error()
+		cli.Warn("crew", failed)
+	}
+	return false, nil
+}
+
+// AwaitEnd has those of the runs that are live save their work, and returns when they have ended.
+func AwaitEnd(d *desk.Desk, ids []int64) error {
+	ctx, cancel := context.WithTimeoutCause(context.Background(), 2*time.Minute, fault.Again("some runs are still ending; `crew status` shows which"))
+	defer cancel()
+	return world.Poll(ctx, 25*time.Millisecond, func() (bool, error) {
+		if c, err := d.Home.Crew(); err == nil { // broken settings must not keep live runs from being stopped
+			if err := run.Reap(c, d.Board); err != nil {
+				return false, err
+			}
+		}
+		live, err := d.Board.Live()
+		live = slices.DeleteFunc(live, func(r task.Run) bool { return !slices.Contains(ids, r.ID) })
+		for _, r := range live {
+			err = errors.Join(err, d.Home.AskToStop(r.ID))
+		}
+		return len(live) == 0, err
+	})
+}
