@@ -107,13 +107,13 @@ func Uninstall(h home.Home) (removed []string, err error) {
 		return nil, err
 	}
 	// The record goes before the runs are stopped: each ends with a tick, which must find itself Dismissed.
-	if err := removeFiles(recordFile(h), tickFile(h)); err != nil {
+	if err := removeFiles(recordFile(h)); err != nil {
 		return nil, err
 	}
 	if recorded || len(removed) > 0 {
 		err = in.driver().forget()
 	}
-	return removed, err
+	return removed, errors.Join(err, removeFiles(tickFile(h)))
 }
 
 // Dismissed reports that this process descends from timers that have since been uninstalled.

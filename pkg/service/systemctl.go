@@ -50,15 +50,22 @@ func (s systemctl) unload(files []string) error {
 	return err
 }
 
+// forget stops units until none is left, because a tick under way may launch one more.
 func (s systemctl) forget() error {
-	// The second stop is for what a tick under way launched during the first.
 	all := s.prefix + "*"
-	for _, args := range [][]string{{"stop", all}, {"stop", all}, {"daemon-reload"}, {"reset-failed", all}} {
-		if _, err := s.do(args...); err != nil {
-			return fmt.Errorf("stop the crew's units: %w; see `systemctl --user list-units '%s'`", err, all)
+	for range 5 {
+		_, _ = s.do("stop", all) // fails for a unit that has just ended by itself; the listing decides
+		left, err := s.do("list-units", "--no-legend", "--state=active,activating,deactivating", all)
+		if err != nil {
+			return err
+		}
+		if left == "" {
+			_, _ = s.do("reset-failed", all) // likewise
+			_, err := s.do("daemon-reload")
+			return err
 		}
 	}
-	return nil
+	return fmt.Errorf("some of the crew's units do not stop; see `systemctl --user list-units '%s'`", all)
 }
 
 func (s systemctl) inspect(files []string) (findings []fault.Finding) {
