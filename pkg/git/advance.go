@@ -10,6 +10,8 @@ import (
 // ErrMoved means that the branch is no longer where the merge was made from.
 var ErrMoved = errors.New("the branch has moved")
 
+var errHalfLanded = errors.New("the landing is half written, and could not be undone")
+
 // Ready changes nothing, and tells whether Advance would work. It returns ErrMoved if the branch
 // is not at old, and an *Overlap if something of the owner's is in the way. Fetch next first.
 func (r Repo) Ready(old, next string) error {
@@ -44,7 +46,7 @@ func (r Repo) stillAt(old string) error {
 
 // Advance fast-forwards the branch from old to next. Where the branch is checked out its files
 // follow, and the owner's uncommitted edits to other files stay as they are; otherwise only the
-// ref moves. Its errors are those of Ready.
+// ref moves. After ErrMoved or an *Overlap nothing was touched; after another error, call Recover.
 func (r Repo) Advance(old, next string) error {
 	s, err := r.ready(old, next)
 	if err != nil {
@@ -55,8 +57,8 @@ func (r Repo) Advance(old, next string) error {
 	} else {
 		err = s.git.run("update-ref", "-m", "nightcrew: land", r.ref(), next, old)
 	}
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, errHalfLanded) {
+		return err
 	}
 	// The owner may have come between the check and the move.
 	why := r.Ready(old, next)
@@ -73,12 +75,16 @@ func (s site) fastForward(old, next string) error {
 		return cmp.Or(err, fmt.Errorf("HEAD in %s changed during the landing: %w", s.dir, ErrMoved))
 	}
 	err = s.git.merge(next, "--ff-only", "--no-overwrite-ignore")
-	// Git says "Aborting" when it refuses before writing. After a full disk or a failed filter,
-	// what it has written must not pass for the owner's edits.
-	if err != nil && !strings.Contains(err.Error(), "Aborting") {
-		if tip, _ := s.git.resolve(s.ref); tip == old { // otherwise Advance reports the move
-			err = errors.Join(err, s.undo(old, next))
-		}
+	if err == nil || strings.Contains(err.Error(), "Aborting") || strings.Contains(err.Error(), "index.lock") {
+		return err // done, or refused before any write
+	}
+	// After a full disk or a failed filter, what git wrote must not pass for the owner's edits.
+	tip, failed := s.git.resolve(s.ref)
+	if tip == old {
+		failed = s.undo(old, next)
+	}
+	if failed != nil {
+		return fmt.Errorf("%w; %w: %w", err, errHalfLanded, failed)
 	}
 	return err
 }

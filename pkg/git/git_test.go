@@ -78,6 +78,15 @@ func folder(t *testing.T) string {
 
 const commitAll = "\ngit add -A; git commit -qm change\n"
 
+// hooks installs hooks and a monitor that leave the file "ran" beside the repository.
+const hooks = `
+mkdir -p .git/hooks
+printf '#!/bin/sh\ntouch ../ran\n' >.git/hooks/pre-push; chmod +x .git/hooks/pre-push
+for h in pre-commit post-commit pre-merge-commit post-merge post-checkout post-index-change reference-transaction
+do ln .git/hooks/pre-push .git/hooks/$h; done
+git config core.fsmonitor .git/hooks/pre-push
+`
+
 // project makes a repository with the files a and b, and whatever script adds, in one commit.
 func project(t *testing.T, script string) Repo {
 	t.Helper()

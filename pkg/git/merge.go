@@ -43,8 +43,8 @@ func (g command) tryMerge(commit string, flags ...string) (conflicts []string, e
 	return slices.Compact(conflicts), nil
 }
 
-// Switch, in a fresh clone, checks out a commit from a task's checkout, detached. The branch of
-// origin stays, so that Stat and Diff show the change.
+// Switch detaches a fresh clone at a commit from a task's checkout. The branch of origin stays,
+// so that Stat and Diff show the change.
 func (c Checkout) Switch(from Checkout, commit string) error {
 	g := c.git()
 	if err := g.take(from, commit); err != nil {
@@ -63,7 +63,7 @@ type Merge struct {
 	Paths, Conflicts []string
 }
 
-// Squash, in a fresh clone, merges a commit from a task's checkout onto the tip as one new commit,
+// Squash merges a commit from a task's checkout onto the tip of a fresh clone, as one new commit,
 // and leaves that checked out.
 func (c Checkout) Squash(from Checkout, commit, author, message string) (Merge, error) {
 	m, err := c.git().as(author).squash(from, commit, message)

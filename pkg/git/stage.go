@@ -96,7 +96,8 @@ func (s *saver) stage() (string, error) {
 	madeUp := entry{modeFile, strings.Repeat("1", len(s.head))}
 	opened := submodules // which stay closed
 	for {
-		untracked, err := s.git.list("ls-files", "--others", "--exclude-standard", "-z")
+		// Only --killed shows a repository that has taken a tracked file's place.
+		untracked, err := s.git.list("ls-files", "--others", "--killed", "--exclude-standard", "-z")
 		if err != nil {
 			return "", err
 		}
