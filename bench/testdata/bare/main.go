@@ -1,0 +1,4 @@
+// Bare does nothing: the least that any Go program costs.
+package main
+
+func main() {}
