@@ -57,7 +57,7 @@ func (b *bench) handOff(t *testing.T) {
 func chain(c *crewtest.Crew, program, flag, what string) {
 	id := c.Do(program, "add", flag, what)
 	for range links - 1 {
-		id = c.Do(program, "add", flag, "--after", id, what)
+		id = c.Do(program, "add", flag, "--after", id, "--", what)
 	}
 }
 
