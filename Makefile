@@ -12,7 +12,7 @@ LINT           := .cache/lint-$(LINT_VERSION)/golangci-lint
 .PHONY: build demo run test test-all test-race test-real lint client soak bench clean
 
 build:
-	$(GOBUILD) -o bin/ ./cmd/...
+	@$(GOBUILD) -o bin/ ./cmd/...
 
 demo: build
 	@scripts/demo

@@ -42,9 +42,6 @@ func tick(c *cli.Context) error {
 	if _, err = home.Find(); err != nil {
 		return err
 	}
-	if service.Dismissed(h) {
-		return nil
-	}
 	if c.Bool("timer") {
 		if err := service.Ticked(h); err != nil {
 			cli.Warn(c.App.Name, err)

@@ -25,6 +25,7 @@ import (
 //
 //	init [LINE...]                 Crew.Init;  configure [LINE...] is Crew.Configure
 //	role NAME SCRIPT [LINE...]     Crew.Role; SCRIPT is text, or the name of a file that ends in .sh
+//	charter NAME [LINE...]         Crew.Charter
 //	project GATE REVIEW [LINE...]  Crew.Project;  repo is Crew.MakeRepo;  git ARG... is Crew.Git
 //	advance SPAN                   Crew.Advance
 //	drain                          crew run --no-wait
@@ -70,6 +71,7 @@ type script = *testscript.TestScript
 var commands = map[string]func(*Crew, script, []string){
 	"init":      func(c *Crew, _ script, args []string) { c.Init(args...) },
 	"configure": func(c *Crew, _ script, args []string) { c.Configure(args...) },
+	"charter":   func(c *Crew, _ script, args []string) { c.Charter(args[0], args[1:]...) },
 	"repo":      func(c *Crew, _ script, _ []string) { c.MakeRepo() },
 	"project":   func(c *Crew, _ script, args []string) { c.Project(args[0], args[1], args[2:]...) },
 	"git":       func(c *Crew, ts script, args []string) { fmt.Fprintln(ts.Stdout(), c.Git(args...)) },

@@ -35,7 +35,7 @@ func (d Dispatcher) launch(c *home.Crew, runs []task.Run) (failed error) {
 			err = launcher(c).Launch(fmt.Sprint("run-", r.ID), c.RunFile(r.ID, run.WrapperLog), argv)
 		}
 		if err != nil {
-			failed = errors.Join(err, run.Abandon(c, d.Board, r, err))
+			failed = errors.Join(failed, err, run.Abandon(c, d.Board, r, err))
 		}
 	}
 	return failed

@@ -82,10 +82,20 @@ func (v *View) ownWait(t task.Task) *Wait {
 		return &Wait{Reason: "an outside worker has it", Who: "that worker", Until: t.Lease.Until}
 	case t.Run != 0:
 		return byCrew("run %d has it", t.Run)
+	case v.reviewsItself(t):
+		return byOwner("%s", selfReview(t))
 	case t.Status == task.Open && t.Waits > 0:
 		return byCrew("it is after %d unfinished tasks", t.Waits)
 	}
 	return nil
+}
+
+func (v *View) reviewsItself(t task.Task) bool {
+	return t.Step() == task.StepReview && v.Crew.Projects[t.Project].Review == t.Role
+}
+
+func selfReview(t task.Task) string {
+	return fmt.Sprintf("%s cannot review its own work; `crew-board approve %d` lands it", t.Role, t.ID)
 }
 
 func (v *View) heldWait(r task.Run) *Wait {

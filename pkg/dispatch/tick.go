@@ -14,6 +14,7 @@ import (
 	"nightcrew/pkg/desk"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/run"
+	"nightcrew/pkg/service"
 	"nightcrew/pkg/task"
 )
 
@@ -46,6 +47,9 @@ func earliest(a, b time.Time) time.Time {
 func (d Dispatcher) Tick() (Report, error) {
 	var started []task.Run
 	for d.Home.Woken(); ; {
+		if service.Dismissed(d.Home) {
+			return Report{Started: started}, nil
+		}
 		c, err := d.Home.Crew()
 		if err != nil {
 			return Report{}, err
@@ -139,8 +143,8 @@ func (f *filling) round(c *home.Crew, tx *board.Tx) (again bool, err error) {
 	return false, err
 }
 
-// keepHouse lifts the holds that have run out, places those of budgets, and lets work land that
-// no longer has a reviewer to wait for.
+// keepHouse lifts the holds that have run out, places those of budgets, and moves on the work
+// that has no reviewer to wait for.
 func (v *View) keepHouse(c *task.Change) {
 	for _, h := range v.Holds {
 		if h.Due(v.Now) && !h.Probe {
@@ -149,8 +153,12 @@ func (v *View) keepHouse(c *task.Change) {
 	}
 	v.holdBudgets(c)
 	for _, t := range v.Finishing {
-		if p, ok := v.Crew.Projects[t.Project]; ok && p.Review == "" && t.Step() == task.StepReview && t.Run == 0 {
+		switch p, ok := v.Crew.Projects[t.Project]; {
+		case !ok || t.Step() != task.StepReview || t.Run != 0:
+		case p.Review == "":
 			c.Approve(t, "")
+		case v.reviewsItself(t):
+			c.Block(t, task.Rules{}, selfReview(t), "", false)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func Wrap(c *cli.Context, step run.Step) (r task.Run, err error) {
 	defer stop()
 	r, err = supervise(ctx, c, crew, b, step)
 	b.Close()
-	if !c.Bool("dispatch") {
+	if !c.Bool("dispatch") || ctx.Err() != nil { // told to end, as at a shutdown: start nothing further
 		return r, err
 	}
 	if err != nil {

@@ -20,6 +20,9 @@ const (
 	RunVar  = "CREW_RUN"
 )
 
+// Usual is the crew's home within the user's, where CREW_HOME names no other.
+const Usual = ".nightcrew"
+
 // A Home is the absolute path of a crew's folder.
 type Home string
 
@@ -31,7 +34,7 @@ func Locate() (Home, error) {
 		if err != nil {
 			return "", fault.Config("%v; set %s", err, HomeVar)
 		}
-		dir = filepath.Join(user, ".nightcrew")
+		dir = filepath.Join(user, Usual)
 	}
 	dir, err := filepath.Abs(dir)
 	return Home(dir), err

@@ -14,6 +14,9 @@ import (
 	"nightcrew/pkg/task"
 )
 
+// killed is the status of a command that got SIGKILL.
+const killed = 128 + 9
+
 // fingerprint names a tree together with the commands that judge it.
 func fingerprint(p run.Project, tree string) string {
 	sum := sha256.Sum256([]byte(strings.Join([]string{p.Name, p.Setup, p.Gate, tree}, "\x00")))
@@ -69,6 +72,9 @@ func (l *landing) test(ctx context.Context, p run.Project, id string) (red *find
 		case exit.Stopped:
 			return nil, finding{task.Ending{Outcome: task.OutStopped, Cause: "the gate was stopped"}}
 		case !exit.OK():
+			if exit.Code == killed && !exit.TimedOut { // for want of memory, say: the same tree may well pass
+				id = ""
+			}
 			return &finding{task.Ending{Outcome: task.OutRed, Red: id, Cause: "the " + command[0] + " " + exit.String(), Evidence: output}}, nil
 		}
 	}

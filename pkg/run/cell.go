@@ -46,7 +46,7 @@ func (w *Wrapper) Cell(dir string) (Cell, error) {
 	cell.policy = sandbox.Policy{
 		Write: []string{dir, w.temp, cache},
 		Read:  []string{home.ProgramDir(), c.Path("attached")},
-		Hide:  append(sandbox.Credentials(user), string(c.Home), c.SecretsFile(), filepath.Dir(w.temp)),
+		Hide:  append(sandbox.Credentials(user), filepath.Join(user, home.Usual), string(c.Home), c.SecretsFile(), filepath.Dir(w.temp)),
 	}
 	if p, ok := c.Projects[r.Project]; ok {
 		cell.policy.Read = append(cell.policy.Read, p.Repo)
@@ -54,7 +54,8 @@ func (w *Wrapper) Cell(dir string) (Cell, error) {
 	cell.env = slices.Concat(
 		slices.DeleteFunc(service.Captured(), func(entry string) bool { return strings.HasPrefix(entry, "CLAUDE") }),
 		world.Inherit("USER", "LOGNAME"), w.identity(), git.Environ(w.Actor()),
-		[]string{"PATH=" + home.ProgramDir() + ":" + os.Getenv("PATH"), "TMPDIR=" + w.temp, "TERM=dumb", "CI=true"})
+		[]string{"PATH=" + home.ProgramDir() + ":" + os.Getenv("PATH"), "TERM=dumb", "CI=true"},
+		[]string{"TMPDIR=" + w.temp, "TMPPREFIX=" + w.temp + "/zsh"}) // zsh keeps here-documents under the second
 	if cell.confined {
 		cell.env = append(cell.env, sandbox.CacheEnv(cache)...)
 	}

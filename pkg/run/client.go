@@ -141,9 +141,6 @@ func (w *Wrapper) call(ctx context.Context, s seat, brief string) (runner.Result
 	if unkept := errors.Join(transcript.Close(), stderr.Close()); unkept != nil {
 		cli.Warn("agent-wrap", fmt.Errorf("run %d's logs are not whole: %w", w.Run.ID, unkept))
 	}
-	if err == nil && (exit.Code == 126 || exit.Code == 127) && w.Run.Model != "" { // its interpreter is missing, say
-		err = fault.Config("%s cannot start: %s", call.Argv[0], cli.Line(stderr.tail.String(), 300))
-	}
 	return client.Result(exit, stderr.tail.String()), err
 }
 

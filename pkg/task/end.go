@@ -128,12 +128,8 @@ func (c *Change) endFinishing(t Task, r Run, rules Rules) {
 	}
 	switch r.Outcome {
 	case OutPassed:
-		if t.Checked = true; rules.Reviewer == t.Role {
-			c.Halt(t, fmt.Sprintf("%s cannot review its own work; `crew-board approve %d` lands it", t.Role, t.ID))
-			c.alert(t, "only you can review it", "")
-		} else {
-			c.Move(&t, Review, "checked", "")
-		}
+		t.Checked = true
+		c.Move(&t, Review, "checked", "")
 	case OutApproved:
 		c.Approve(t, r.Role)
 	case OutLanded:
@@ -159,15 +155,16 @@ func (c *Change) endFinishing(t Task, r Run, rules Rules) {
 
 // repeatStep has a step that reached no result done again. The work itself is not at fault.
 func (c *Change) repeatStep(t Task, r Run, rules Rules) {
-	if !r.free() {
-		t.Faults++
+	if r.free() {
+		c.Move(&t, t.Status, "released", r.Cause)
+		return
 	}
-	if t.Faults >= rules.Attempts+r.Outcome.leeway() {
+	if t.Faults++; t.Faults >= rules.Attempts+r.Outcome.leeway() {
 		c.Block(t, rules, fmt.Sprintf("its %s came to nothing %d times: %s", r.Step, t.Faults, r.Cause), r.Evidence, false)
 		return
 	}
 	c.Move(&t, t.Status, "released", r.Cause)
-	if !r.free() && r.Outcome != OutLost {
+	if r.Outcome != OutLost {
 		c.backOff(t, rules, t.Faults, r.Cause)
 	}
 }

@@ -1,0 +1,63 @@
+package home
+
+import (
+	"os"
+	"testing"
+	"testing/fstest"
+	"unicode/utf16"
+)
+
+func TestDetect(t *testing.T) {
+	for _, c := range []struct {
+		files       map[string]string
+		setup, gate string
+	}{
+		{map[string]string{"README.md": ""}, "", ""},
+		{map[string]string{"go.mod": "", "Makefile": "test := x\n# test: no\nbuild:\n\techo test: no\n"}, "", "go vet ./... && go test ./..."},
+		{map[string]string{"go.mod": "", "Makefile": ".PHONY: test\nsetup:\nlint test: build\r\n"}, "make setup", "make test"},
+		{map[string]string{"package.json": `{"scripts":{"test":"vitest"}}`, "package-lock.json": ""}, "npm ci", "npm test"},
+		{map[string]string{"package.json": `{"scripts":{"test":"echo \"Error: no test specified\""}}`, "yarn.lock": ""}, "yarn install --frozen-lockfile", ""},
+	} {
+		files := fstest.MapFS{}
+		for name, text := range c.files {
+			files[name] = &fstest.MapFile{Data: []byte(text)}
+		}
+		if setup, gate := Detect(files); setup != c.setup || gate != c.gate {
+			t.Errorf("%v: got %q and %q", c.files, setup, gate)
+		}
+	}
+}
+
+func TestMayChange(t *testing.T) {
+	r := Role{Owns: []string{"src/**", "docs/", "*.md", "web/*"}}
+	for path, want := range map[string]bool{
+		"src/a/b.go": true, "src/.hidden": true, "docs/a/b": true, "README.md": true, "web/index.html": true,
+		"srcs/a": false, "lib/README.md": false, "web/deep/index.html": false, "Makefile": false,
+	} {
+		if r.MayChange(path) != want {
+			t.Errorf("%s: want %v", path, want)
+		}
+	}
+}
+
+func TestSettingsAsWindowsSavesThem(t *testing.T) {
+	const text = "\uFEFFslots = 7\r\n[projects.app]\r\nrepo = '/srv/größe'\r\n"
+	var wide []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		wide = append(wide, byte(unit), byte(unit>>8))
+	}
+	for _, data := range [][]byte{[]byte(text), wide} {
+		h := Home(t.TempDir())
+		if err := os.WriteFile(h.SettingsFile(), data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		odd := Project{Name: "odd", Repo: "/a \"b\"\\<c>\n", Branch: "main", Gate: Auto}
+		if err := h.Register(odd); err != nil {
+			t.Fatal(err)
+		}
+		s, err := h.Load()
+		if err != nil || s.Slots != 7 || s.Projects["app"].Repo != "/srv/größe" || s.Projects["odd"].Repo != odd.Repo {
+			t.Errorf("got %+v, %v", s, err)
+		}
+	}
+}
