@@ -1,0 +1,56 @@
+package memory
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"nightcrew/pkg/cli"
+	"nightcrew/pkg/fault"
+)
+
+// A Match is a fact that a search found.
+type Match struct {
+	Entry
+	// Line is the first in the body that has one of the words, if any does.
+	Line string `json:"line,omitempty"`
+	// inEntry counts the words that the name, description, type and role have.
+	inEntry int
+}
+
+// Search finds the facts that contain every word of the query, in any case and as part of any
+// word. Those with more of the words in their line of the index come first.
+func (s Store) Search(query string) (matches []Match, err error) {
+	wanted := strings.Fields(strings.ToLower(query))
+	if len(wanted) == 0 {
+		return nil, fault.Usage("the search is empty; give one word or more")
+	}
+	facts, err := s.all()
+	for _, f := range facts {
+		if m, ok := f.match(wanted); ok {
+			matches = append(matches, m)
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.inEntry, a.inEntry) })
+	return matches, err
+}
+
+func (f Fact) match(wanted []string) (m Match, ok bool) {
+	entry, body := strings.ToLower(f.Entry.String()), strings.ToLower(f.Body)
+	for _, word := range wanted {
+		if strings.Contains(entry, word) {
+			m.inEntry++
+		} else if !strings.Contains(body, word) {
+			return m, false
+		}
+	}
+	m.Entry = f.brief()
+	for line := range strings.Lines(f.Body) {
+		lower := strings.ToLower(line)
+		if slices.ContainsFunc(wanted, func(word string) bool { return strings.Contains(lower, word) }) {
+			m.Line = cli.Line(line, MaxDescription)
+			break
+		}
+	}
+	return m, true
+}
