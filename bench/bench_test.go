@@ -38,6 +38,7 @@ func TestBench(t *testing.T) {
 	t.Run("conductor", b.conductorRequest)
 	t.Run("flood", b.flood)
 	t.Run("watchdog", b.watchdog)
+	t.Run("guardian", b.guardian)
 	check(t, b.print(os.Stdout))
 }
 
