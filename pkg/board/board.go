@@ -32,10 +32,12 @@ type Board struct {
 	conn *sql.Conn
 	// prepared keeps statements that run many times, as in an import, from being parsed again.
 	prepared map[string]*sql.Stmt
+	// inUse keeps Restore from replacing the file while it is open.
+	inUse durable.Lock
 }
 
 // Open opens the home's board, making or migrating it where needed.
-func Open(h home.Home) (*Board, error) { return open(h, h.BoardFile()) }
+func Open(h home.Home) (*Board, error) { return openShared(h) }
 
 func open(h home.Home, file string) (*Board, error) {
 	dsn := url.URL{Scheme: "file", Path: file, RawQuery: "_pragma=busy_timeout(60000)&_pragma=fullfsync(1)"}
@@ -61,6 +63,7 @@ func (b *Board) Close() {
 	}
 	_ = b.conn.Close()
 	_ = b.db.Close()
+	b.inUse.Release()
 }
 
 func (b *Board) lock() (durable.Lock, error) { return durable.Acquire(b.home.LockFile("board")) }

@@ -1,0 +1,151 @@
+package board
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"nightcrew/pkg/durable"
+	"nightcrew/pkg/fault"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
+)
+
+// inUseLock is shared by every process that has the board open. One that kept a replaced file
+// open would go on writing to it, and from there to the ledger.
+const inUseLock = "board-open"
+
+func openShared(h home.Home) (*Board, error) {
+	lock, err := durable.Share(h.LockFile(inUseLock))
+	if err != nil {
+		return nil, err
+	}
+	b, err := open(h, h.BoardFile())
+	if err != nil {
+		lock.Release()
+		return nil, err
+	}
+	b.inUse = lock
+	return b, nil
+}
+
+// LedgerAlone stands in a list of backups for an empty board.
+const LedgerAlone = ""
+
+// Restored tells what Restore did.
+type Restored struct {
+	// From is the backup that was used, and Unsound says why each one before it was not.
+	From    string
+	Unsound []error
+	// Events counts all that the board now has, and Replayed those that came from the ledger.
+	Events, Replayed int64
+	// Lost counts the events that only the replaced board has. Kept is where that is, if there was one.
+	Lost int64
+	Kept string
+}
+
+// Restore replaces the board with the first sound one of the backups, brought up to date from the
+// ledger. Only rows are rebuilt: no mail is sent again, and nothing is run again.
+//
+// It refuses while any process has the board open, as every live wrapper has, and those that come
+// meanwhile wait. A kill leaves the old board, the new one, or none; with none, writers refuse
+// because the ledger is ahead, and Restore can be called again.
+func Restore(h home.Home, backups []string) (r Restored, err error) {
+	lock, err := durable.Try(h.LockFile(inUseLock), 2*time.Second)
+	if errors.Is(err, durable.ErrLocked) {
+		return r, fault.Again("%s is in use; end the runs with `crew stop`, close `crew run` and whatever follows the board, and try again", h.BoardFile())
+	} else if err != nil {
+		return r, err
+	}
+	defer lock.Release()
+	had, undelivered := salvage(h)
+	draft := h.Path(".restore")
+	defer discard(draft)
+	if err := r.build(h, draft, backups, undelivered); err != nil {
+		return r, fmt.Errorf("the board is left as it was: %w", err)
+	}
+	r.Lost = max(had-r.Events, 0)
+	if r.Kept, err = setAside(h); err != nil {
+		return r, err
+	}
+	if err := putInPlace(draft, h.BoardFile()); err != nil {
+		return r, err
+	}
+	return r, r.announce(h)
+}
+
+// salvage has the old board write out what a crash kept from the ledger and the Maildirs, if it
+// still can. It returns its last seq, and the mail that could not be delivered.
+func salvage(h home.Home) (last int64, undelivered []Posting) {
+	if _, err := os.Stat(h.BoardFile()); err != nil {
+		return 0, nil
+	}
+	b, err := open(h, h.BoardFile())
+	if err != nil {
+		return 0, nil
+	}
+	defer b.Close()
+	if b.Publish() == nil { // else it may be an old copy, whose mail has gone out since
+		undelivered, _ = b.Outbox()
+	}
+	last, _ = b.LastSeq()
+	return last, undelivered
+}
+
+func (r *Restored) build(h home.Home, draft string, backups []string, undelivered []Posting) error {
+	for _, backup := range backups {
+		b, err := openCopy(h, backup, draft)
+		if err != nil {
+			r.Unsound = append(r.Unsound, fmt.Errorf("%s cannot be used: %w", backup, err))
+			continue
+		}
+		defer b.Close()
+		r.From = backup
+		r.Events, r.Replayed, err = b.catchUp(undelivered)
+		return err
+	}
+	return errors.Join(r.Unsound...)
+}
+
+// setAside moves the board out of the way. The database goes first: without its log it could
+// pass for a whole one, whereas SQLite ignores a log that has no database.
+func setAside(h home.Home) (kept string, err error) {
+	if err := os.MkdirAll(BackupDir(h), 0o700); err != nil {
+		return "", err
+	}
+	path := filepath.Join(BackupDir(h), "replaced-"+world.Now().Format("2006-01-02T150405.000")+".db")
+	for _, ending := range append([]string{""}, sidecars...) {
+		switch err := os.Rename(h.BoardFile()+ending, path+ending); {
+		case err == nil && ending == "":
+			kept = path
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
+			return kept, err
+		}
+	}
+	return kept, errors.Join(durable.SyncDir(BackupDir(h)), durable.SyncDir(string(h)))
+}
+
+// Source names what the board was restored from.
+func (r Restored) Source() string {
+	if r.From == LedgerAlone {
+		return "the ledger alone"
+	}
+	return fmt.Sprintf("%s and %d later events in the ledger", r.From, r.Replayed)
+}
+
+// announce records the restore, which also writes out a ledger that is behind the backup.
+func (r Restored) announce(h home.Home) error {
+	b, err := open(h, h.BoardFile())
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	return b.Update(home.Owner, func(tx *Tx) error {
+		tx.Events = append(tx.Events, task.Event{Type: "board.restored", Text: "from " + r.Source()})
+		return h.Wake()
+	})
+}
