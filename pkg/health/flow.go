@@ -1,0 +1,92 @@
+package health
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"nightcrew/pkg/board"
+	"nightcrew/pkg/dispatch"
+	"nightcrew/pkg/git"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/land"
+	"nightcrew/pkg/service"
+	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
+)
+
+// checkScheduler finds timers that do not fire, ticks that start nothing, and tasks that no tick
+// could start. It reads one task of each lane.
+func (p *pass) checkScheduler() error {
+	f, silent := service.Silent(p.Home)
+	if silent {
+		p.found(f)
+	}
+	_, installed := service.Installed(p.Home)
+	view, err := dispatch.Look(p.crew, p.board, p.now)
+	if err != nil {
+		return err
+	}
+	lanes, err := p.board.Lanes()
+	for _, lane := range lanes {
+		t, err := p.board.Oldest(lane)
+		if err != nil {
+			return err
+		}
+		if _, exists := p.crew.Roles[t.Role]; t.ID != 0 && !exists && t.Role != home.Owner {
+			p.found(finding("role."+t.Role, fmt.Sprintf("put the role back, or use `crew-board edit ID --role ROLE` on each of `crew-board list --role %s`", t.Role),
+				"nobody can move %s: there is no role %q", t.Name(), t.Role))
+		}
+		const threeTicks = 15 * time.Minute
+		_, wait := view.Decide(t)
+		if t.ID != 0 && wait == nil && installed && !silent && (p.lasted(fmt.Sprint("task ", t.ID, " at ", t.Since.Unix()), threeTicks) || p.was.has("idle")) {
+			p.found(finding("idle", "run `dispatch` to see why, and `crew doctor`", "%s could start, but no tick starts it", t.Name()))
+		}
+	}
+	return err
+}
+
+// checkBlocked finds work that has come to a stop behind a blocked task. Whoever was to move that
+// may be gone: a planner's task about it can be cancelled, and a message overlooked.
+func (p *pass) checkBlocked() error {
+	blocked, err := board.Collect(p.board.Tasks(board.Filter{Statuses: []task.Status{task.Blocked}}))
+	var ids []int64
+	for _, t := range blocked {
+		if p.now.Sub(t.Since) < day || t.Dependants == 0 && t.Epic == 0 {
+			continue
+		}
+		if rescue, err := p.board.Keyed(task.RescueKey(t.ID)); err != nil {
+			return err
+		} else if rescue.Step() == "" {
+			ids = append(ids, t.ID)
+		}
+	}
+	if len(ids) > 0 {
+		p.found(finding("blocked", "see `crew-board show ID`, then unblock or cancel each",
+			"other work waits for tasks that have been blocked for over a day, and that only you can move: %s", task.Clip(fmt.Sprint(ids), 200)))
+	}
+	return err
+}
+
+// checkRemotes retries the pushes that failed, and finds branches that their upstream has left behind.
+func (p *pass) checkRemotes() error {
+	holds, err := p.board.Holds()
+	for _, name := range slices.Sorted(maps.Keys(p.crew.Projects)) {
+		project, key := p.crew.Projects[name], "behind."+name
+		if _, held := holds.Find(land.PushScope(name), task.KeyFinding); held {
+			err = errors.Join(err, land.Push(p.board, project))
+		}
+		const offline = 3 * time.Hour // a laptop often is
+		switch remote, commits, failed := (git.Repo{Dir: project.Repo, Branch: project.Branch}).Behind(); {
+		case errors.Is(failed, world.ErrDryRun):
+		case failed != nil && (p.lasted(name, offline) || p.was.has(key)):
+			p.found(finding(key, "the crew goes on with what is there", "%s cannot be compared with its upstream: %v", name, failed))
+		case commits > 0:
+			p.found(finding(key, "pull it in "+project.Repo+", so that the crew builds on current code",
+				"the branch %s of %s is %d commits behind %s", project.Branch, name, commits, remote))
+		}
+	}
+	return err
+}
