@@ -39,6 +39,7 @@ func TestBench(t *testing.T) {
 	t.Run("flood", b.flood)
 	t.Run("watchdog", b.watchdog)
 	t.Run("guardian", b.guardian)
+	t.Run("memory", b.memory)
 	check(t, b.print(os.Stdout))
 }
 

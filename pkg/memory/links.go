@@ -24,7 +24,7 @@ func (f Fact) links() (names []string) {
 		case len(mark) >= 3 && !strings.Contains(line[len(mark):], "`"):
 			fence = mark
 		default:
-			for i, prose := range strings.Split(strings.ReplaceAll(line, "``", "`"), "`") {
+			for i, prose := range strings.FieldsFunc(" "+line, func(r rune) bool { return r == '`' }) {
 				if i%2 == 0 {
 					names = append(names, linksIn(prose)...)
 				}

@@ -12,24 +12,24 @@ import (
 	"nightcrew/pkg/home"
 )
 
-// Budget is the most bytes that Section returns. It leaves room for a heading within 8 KB.
-const Budget = 7_900
+// Budget is the most bytes that Section returns. With a brief's heading and the longest fence that
+// its lines can call for, that is under 8 KB.
+const Budget = 7_200
 
 const (
-	opening = "What the crew has noted, one fact a line. `crew-memory show NAME` prints one in full.\n```\n"
-	closing = "```\n"
+	opening = "What the crew has noted, one fact a line. `crew-memory show NAME` prints one in full.\n"
 	leftOut = "%d more are left out; find them with `crew-memory search WORD...`.\n"
 )
 
 // Section is the index for the brief of a role whose task has the text about: "" without facts,
-// and otherwise whole lines, with no heading. The facts stand in a fence that they cannot close.
+// and otherwise whole lines, with no heading. Agents wrote them, so the caller must fence them.
 func Section(h home.Home, role, about string) (string, error) {
 	items, err := Of(h).scan()
 	if len(items) == 0 {
 		return "", err
 	}
 	text := []byte(opening)
-	room, left := Budget-len(closing)-len(fmt.Sprintf(leftOut, len(items))), len(items)
+	room, left := Budget-len(fmt.Sprintf(leftOut, len(items))), len(items)
 	for _, i := range rank(items, role, about) {
 		line := items[i].String() + "\n"
 		if len(text)+len(line) > room {
@@ -37,7 +37,7 @@ func Section(h home.Home, role, about string) (string, error) {
 		}
 		text, left = append(text, line...), left-1
 	}
-	if text = append(text, closing...); left > 0 {
+	if left > 0 {
 		text = fmt.Appendf(text, leftOut, left)
 	}
 	return string(text), nil
