@@ -130,7 +130,11 @@ func (e *exam) checkClient(ctx context.Context) {
 	const install = "run `npm install -g @anthropic-ai/claude-code`"
 	c := e.crew.Claude
 	needed := slices.ContainsFunc(slices.Collect(maps.Values(e.crew.Roles)), func(r home.Role) bool { return r.Runner == home.RunnerClaude })
-	if !needed || !e.checkProgram("client", "the Claude Code client", c.Bin, "") {
+	if !needed {
+		return
+	}
+	if !e.checkProgram("client", "the Claude Code client", c.Bin, "") {
+		e.Report[len(e.Report)-1].Fix += "; to get the client, " + install
 		return
 	}
 	has, err := version(ctx, c.Bin, "CLAUDE_CONFIG_DIR="+e.Home.ClaudeDir(), "DISABLE_AUTOUPDATER=1")
