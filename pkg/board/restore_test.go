@@ -94,6 +94,7 @@ func night(t *testing.T) *crewtest.Crew {
 	c.Do("crew-board", "edit", "5", "--priority", "0")
 	c.Do("crew-board", "claim", "--role", "builder")
 	c.Do("crew-board", "cancel", "2")
+	c.Do("crew-board", "ask", "Go on?", "--option", "Yes")
 	c.Do("crew", "pause")
 	c.Write(c.Home.Mailbox("broken"), "a file, so that its mail stays in the outbox")
 	c.Do("crew-mail", "send", "broken", "--body", "undelivered")
