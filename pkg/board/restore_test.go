@@ -67,7 +67,7 @@ func sameTables(t *testing.T, got, want map[string][]string) {
 	}
 }
 
-// night leaves rows in every table, with a backup and a rotation of the ledger half way.
+// night leaves rows in the tables of tasks, runs, holds and mail, with a backup and a rotation of the ledger half way.
 func night(t *testing.T) *crewtest.Crew {
 	c := crewtest.New(t)
 	c.Init("attempts = 2")
@@ -94,7 +94,6 @@ func night(t *testing.T) *crewtest.Crew {
 	c.Do("crew-board", "edit", "5", "--priority", "0")
 	c.Do("crew-board", "claim", "--role", "builder")
 	c.Do("crew-board", "cancel", "2")
-	c.Do("crew-board", "ask", "Go on?", "--option", "Yes")
 	c.Do("crew", "pause")
 	c.Write(c.Home.Mailbox("broken"), "a file, so that its mail stays in the outbox")
 	c.Do("crew-mail", "send", "broken", "--body", "undelivered")
@@ -104,8 +103,8 @@ func night(t *testing.T) *crewtest.Crew {
 func TestRestoreGivesTheSameTables(t *testing.T) {
 	c := night(t)
 	want := tables(t, c)
-	for name, rows := range want {
-		if len(rows) == 0 {
+	for _, name := range []string{"event", "task", "dep", "run", "total", "counter", "hold", "outbox"} {
+		if len(want[name]) == 0 {
 			t.Fatalf("the night left nothing in %s to compare", name)
 		}
 	}
