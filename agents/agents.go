@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed */SYSTEM.md */agent.toml
 var Roles embed.FS
+
+// Specialists holds, under specialists/, the roles that `crew hire` can add.
+//
+//go:embed specialists
+var Specialists embed.FS

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,12 +19,13 @@ import (
 func TestCharterCommands(t *testing.T) {
 	t.Parallel()
 	charters, _ := fs.Glob(agents.Roles, "*/SYSTEM.md")
-	if len(charters) < 6 {
-		t.Fatalf("found only %v", charters)
+	specialists, _ := fs.Glob(agents.Specialists, "*/*/SYSTEM.md")
+	if len(charters) < 6 || len(specialists) < 6 {
+		t.Fatalf("found only %v and %v", charters, specialists)
 	}
-	for _, file := range charters {
-		role := path.Dir(file)
-		text, _ := fs.ReadFile(agents.Roles, file)
+	for _, file := range append(charters, specialists...) {
+		role := path.Base(path.Dir(file))
+		text, _ := os.ReadFile(filepath.Join(crewtest.Root(), "agents", file))
 		var blocks []string
 		for _, rest := range strings.Split(string(text), "```sh\n")[1:] {
 			block, _, _ := strings.Cut(rest, "```")
@@ -41,8 +43,12 @@ func TestCharterCommands(t *testing.T) {
 			c.Do("crew", "init")
 			c.Configure()
 			c.Project("", "judge")
+			if slices.Contains(specialists, file) {
+				c.Do("crew", "hire", role)
+				c.Do("crew", "status") // reads its agent.toml
+			}
 			c.Feed(`{"id":11,"title":"a","role":"owner"}
-				{"id":12,"title":"b","role":"owner","status":"blocked"}
+				{"id":12,"title":"b","role":"scout","status":"blocked"}
 				{"id":13,"title":"c","role":"owner"}`, "crew-board", "import")
 			script := "exec >\"$OUT/log\" 2>&1\nset -ex\n"
 			for i, block := range blocks {
@@ -50,13 +56,18 @@ func TestCharterCommands(t *testing.T) {
 			}
 			c.Role("builder", "echo x >x; crew-board done", `owns = ["**"]`)
 			c.Role(role, script+`touch "$OUT/finished"`, `owns = ["**"]`)
-			if role == "judge" {
+			run := c.Command("agent-wrap", "--task", "14")
+			switch role {
+			case "judge":
 				c.Do("agent-wrap", "--task", c.Do("crew-board", "add", "work", "--role", "builder"))
 				c.Do("crew-land", "--task", "14")
-			} else {
+			case "chief":
+				run = c.Command("crew", "tell", "hello")
+				c.Role("scout", "await never")
+			default:
 				c.Do("crew-board", "add", "work", "--role", role)
 			}
-			_ = c.Command("agent-wrap", "--task", "14").Run() // the log says more
+			_ = run.Run() // the log says more
 			if _, err := os.Stat(filepath.Join(c.Out, "finished")); err != nil {
 				log, _ := os.ReadFile(filepath.Join(c.Out, "log"))
 				t.Errorf("a command failed:\n%s", log)

@@ -11,10 +11,10 @@ import (
 
 var layers = [][]string{
 	{"fault", "cli", "durable", "world", "home", "proc", "sandbox", "git", "task", "relay"},
-	{"ledger", "mail", "board"},
-	{"runner", "service", "watch"},
-	{"desk", "brief", "run", "land", "dispatch"},
-	{"health", "report", "shift"},
+	{"ledger", "mail", "memory", "board"},
+	{"runner", "service", "watch", "github", "telegram", "speech", "notion"},
+	{"desk", "brief", "run", "land", "intake", "charter", "deploy", "dispatch"},
+	{"health", "report", "shift", "chat", "web", "rehearse"},
 	{"crewtest", "standin"},
 }
 
@@ -48,7 +48,11 @@ func TestLayers(t *testing.T) {
 		}
 	}
 	for programs, banned := range map[string][]string{
-		"./cmd/...":          {"net/http", "testing"},
+		"./cmd/...":          {"testing"},
+		"./cmd/crew-board":   {"net/http"},
+		"./cmd/dispatch":     {"net/http"},
+		"./cmd/agent-wrap":   {"net/http"},
+		"./cmd/crew":         {"net/http"},
 		"./cmd/watchdog":     {"modernc.org/sqlite"},
 		"./cmd/watchdog-act": {"modernc.org/sqlite"},
 	} {

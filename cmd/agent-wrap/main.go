@@ -2,12 +2,15 @@
 package main
 
 import (
+	"runtime/debug"
+
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/dispatch"
 	"nightcrew/pkg/run"
 )
 
 func main() {
+	debug.SetGCPercent(25) // it lives as long as its run, and mostly passes output through
 	cli.Main(&cli.App{
 		Name:  "agent-wrap",
 		Usage: "run one role on one task, and record how it ended",

@@ -37,7 +37,7 @@ func fileCommands() []*cli.Command {
 		Name: "edit", ArgsUsage: "ID", Usage: "change what a task asks for",
 		Description: "Example:\n   crew-board edit 12 --priority 0",
 		Flags:       specFlags(textFlag("title", "the new `TITLE`")),
-		Action:      onTask(0, edit),
+		Action:      onTask(edit),
 	}, {
 		Name: "import", ArgsUsage: "[FILE]", Usage: "file tasks from JSON lines, all or none, and print their ids",
 		Description: "A line has title and role, and may have id, priority, after, body, accept, project, epic and status.\n" +

@@ -16,13 +16,13 @@ func main() {
 		Usage: "file, find and finish tasks",
 		Description: "Listings are tables on a terminal, and JSON lines in a pipe. A TEXT of - is read from stdin.\n\n" +
 			"Example:\n   crew-board add \"Add a /health route\" --role builder",
-		Commands: slices.Concat(fileCommands(), readCommands(), verdictCommands(), steerCommands()),
+		Commands: slices.Concat(fileCommands(), readCommands(), verdictCommands(), steerCommands(), questionCommands()),
 	})
 }
 
-// onTask makes an action of a verb whose first argument is a task's id, and that takes up to more others.
-func onTask(more int, verb func(c *cli.Context, d *desk.Desk, id int64) error) cli.ActionFunc {
-	return desk.With(0, 1+more, func(c *cli.Context, d *desk.Desk, args []string) error {
+// onTask makes an action of a verb whose argument is a task's id.
+func onTask(verb func(c *cli.Context, d *desk.Desk, id int64) error) cli.ActionFunc {
+	return desk.With(0, 1, func(c *cli.Context, d *desk.Desk, args []string) error {
 		if len(args) == 0 && d.Run.Task != 0 {
 			return verb(c, d, d.Run.Task)
 		}

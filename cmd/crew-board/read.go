@@ -46,7 +46,7 @@ func readCommands() []*cli.Command {
 	}, {
 		Name: "show", ArgsUsage: "ID", Usage: "print a task with its notes, its runs and what it waits for",
 		Description: "Example:\n   crew-board show 12",
-		Flags:       []cli.Flag{cli.JSONFlag()}, Action: onTask(0, show),
+		Flags:       []cli.Flag{cli.JSONFlag()}, Action: onTask(show),
 	}, {
 		Name: "wait", ArgsUsage: "ID...", Usage: "wait until each task is done, cancelled or blocked",
 		Description: "Exits 0 if all are done, 1 if one is not, and 75 at the timeout.\n\nExample:\n   crew-board wait 12 13 --timeout 1h && make deploy",

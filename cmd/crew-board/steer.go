@@ -16,13 +16,7 @@ func steerCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name: "note", ArgsUsage: "ID TEXT", Usage: "add to what a task's later runs are told",
 		Description: "Example:\n   crew-board note 12 \"The staging database is read-only\"",
-		Action: onTask(1, func(c *cli.Context, d *desk.Desk, id int64) error {
-			text, err := relay.Text(c.Args().Get(1))
-			if err != nil {
-				return err
-			}
-			return d.Note(id, text)
-		}),
+		Action:      desk.With(1, 2, addNote),
 	}, {
 		Name: "dep", ArgsUsage: "ID", Usage: "make a task wait for others, or no longer",
 		Description: "A change that would make a cycle is refused.\n\nExample:\n   crew-board dep 14 --after 12 --remove 13",
@@ -30,7 +24,7 @@ func steerCommands() []*cli.Command {
 			&cli.StringSliceFlag{Name: "after", Usage: "wait for the task `ID`"},
 			&cli.StringSliceFlag{Name: "remove", Usage: "no longer wait for the task `ID`"},
 		},
-		Action: onTask(0, dep),
+		Action: onTask(dep),
 	}, {
 		Name: "unblock", ArgsUsage: "ID", Usage: "have a blocked task go on from where it stopped, with fresh attempts",
 		Description: "Example:\n   crew-board unblock 12 --note \"The key is now in secrets.env\"",
@@ -43,7 +37,7 @@ func steerCommands() []*cli.Command {
 		Name: "cancel", ArgsUsage: "ID", Usage: "end a task and its parts, and block the tasks after it",
 		Description: "A run of it is stopped, and its files are kept.\n\nExample:\n   crew-board cancel 12 --reason \"No longer needed\"",
 		Flags:       []cli.Flag{textFlag("reason", "why, as `TEXT`")},
-		Action: onTask(0, func(c *cli.Context, d *desk.Desk, id int64) error {
+		Action: onTask(func(c *cli.Context, d *desk.Desk, id int64) error {
 			blocked, err := d.Cancel(id, c.String("reason"))
 			if err == nil && len(blocked) > 0 {
 				fmt.Fprintf(os.Stderr, "crew-board: tasks %v were to come after it, and are now blocked; unblock or cancel each\n", blocked)
@@ -53,8 +47,22 @@ func steerCommands() []*cli.Command {
 	}}
 }
 
+func addNote(_ *cli.Context, d *desk.Desk, args []string) error {
+	if len(args) == 1 && d.IsOwner() {
+		return fault.Usage("give the task's id and the text, as in `crew-board note 12 TEXT`")
+	} else if len(args) == 1 {
+		args = []string{fmt.Sprint(d.Run.Task), args[0]}
+	}
+	id, badID := cli.ID(args[0])
+	text, err := relay.Text(args[1])
+	if err := cmp.Or(badID, err); err != nil {
+		return err
+	}
+	return d.Note(id, text)
+}
+
 func withNote(verb func(*desk.Desk, int64, string) error) cli.ActionFunc {
-	return onTask(0, func(c *cli.Context, d *desk.Desk, id int64) error {
+	return onTask(func(c *cli.Context, d *desk.Desk, id int64) error {
 		note, err := text(c, "note")
 		if err != nil {
 			return err

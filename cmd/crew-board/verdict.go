@@ -46,14 +46,14 @@ func verdictCommands() []*cli.Command {
 		Name: "renew", ArgsUsage: "ID", Usage: "extend a lease",
 		Description: "Example:\n   crew-board renew 12 --lease 30m",
 		Flags:       []cli.Flag{lease, token},
-		Action: onTask(0, func(c *cli.Context, d *desk.Desk, id int64) error {
+		Action: onTask(func(c *cli.Context, d *desk.Desk, id int64) error {
 			return d.Renew(id, c.String("token"), c.Duration("lease"))
 		}),
 	}}
 }
 
 func verdict(outcome task.Outcome, flag string) cli.ActionFunc {
-	return onTask(0, func(c *cli.Context, d *desk.Desk, id int64) (err error) {
+	return onTask(func(c *cli.Context, d *desk.Desk, id int64) (err error) {
 		v := task.Verdict{Outcome: outcome}
 		if v.Text, err = text(c, flag); err != nil {
 			return err

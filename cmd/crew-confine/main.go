@@ -16,6 +16,10 @@ const help = `NAME:
 USAGE:
    crew-confine [--write PATH]... [--read PATH]... [--hide PATH]... [--] COMMAND [ARG]...
 
+DESCRIPTION:
+   Example:
+      crew-confine --write . -- make test
+
 OPTIONS:
    --write PATH   may be read and written; nothing else may be written
    --read PATH    may be read, although it is below a hidden folder

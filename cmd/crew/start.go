@@ -33,6 +33,17 @@ func startCommands() []*cli.Command {
 		},
 		Action: work,
 	}, {
+		Name: "tell", ArgsUsage: "TEXT", Usage: "talk to the chief, and print the answer",
+		Description: "What the chief hands on goes on in the background; `crew-mail read` shows the results.\n\n" +
+			"Example:\n   crew tell \"Find out why the newsletter's open rate fell\"",
+		Action: desk.With(1, 1000, func(_ *cli.Context, d *desk.Desk, words []string) error {
+			text, err := relay.Text(strings.Join(words, " "))
+			if err != nil {
+				return err
+			}
+			return shift.Tell(d, text)
+		}),
+	}, {
 		Name: "init", Usage: "make the home, with the default team; never overwrites",
 		Description: "Example:\n   CREW_HOME=~/other-crew crew init",
 		Action:      initHome,

@@ -28,11 +28,16 @@ func (b *Board) apply(e task.Event, line []byte) error {
 	if err == nil {
 		err = b.applyToRun(e)
 	}
+	if err == nil && e.Entry != nil {
+		err = b.applyEntry(*e.Entry)
+	}
 	switch {
 	case err != nil:
 		return err
 	case e.Green != "":
-		return b.count("green:"+e.Green, 1)
+		return b.exec("REPLACE INTO counter VALUES (?, ?)", "green:"+e.Green, e.Time.Unix())
+	case e.Question != nil:
+		return b.exec("REPLACE INTO question VALUES (?, ?, ?)", e.Question.ID, e.Question.Closed.IsZero(), toJSON(e.Question))
 	case e.Hold != nil && e.Type == task.HoldLifted:
 		return b.exec("DELETE FROM hold WHERE scope = ? AND key = ?", string(e.Hold.Scope), e.Hold.Key)
 	case e.Hold != nil:
@@ -101,8 +106,8 @@ func (b *Board) setSpec(id int64, spec task.Spec) error {
 		b.exec("UPDATE task SET dependants = dependants - 1 WHERE id IN (SELECT needs FROM dep WHERE task = ? AND part = 0)", id),
 		b.exec("DELETE FROM dep WHERE task = ? AND part = 0", id),
 		b.link(id, spec.After),
-		b.exec("UPDATE task SET role = ?2, project = ?3, priority = ?4, spec = ?5, waits = "+countWaits+" WHERE id = ?1",
-			id, spec.Role, spec.Project, spec.Priority, toJSON(spec)))
+		b.exec("UPDATE task SET role = ?2, project = ?3, priority = ?4, spec = ?5, key = nullif(?6, ''), waits = "+countWaits+" WHERE id = ?1",
+			id, spec.Role, spec.Project, spec.Priority, toJSON(spec), spec.Key))
 }
 
 func (b *Board) setState(id int64, state task.State) error {
@@ -138,6 +143,9 @@ func (b *Board) applyToRun(e task.Event) error {
 			e.Run, e.Task, e.Role, e.Claim.Project, toJSON(e.Claim))
 		if err == nil && e.Claim.Step == task.StepWork {
 			err = b.count("work", 1)
+		}
+		if err == nil && e.Claim.Chore != "" {
+			err = b.exec("REPLACE INTO counter VALUES (?, ?)", "chore:"+e.Claim.Chore, e.Run)
 		}
 		return err
 	case e.Start != nil:

@@ -87,6 +87,9 @@ func (b *Board) migrate() error {
 	} else if version > len(steps) {
 		return fault.Config("%s has format %d, and this Nightcrew knows only %d; upgrade Nightcrew", b.file, version, len(steps))
 	}
+	if end, _ := b.ledger().End(); version == 0 && end.Seq > 0 && b.file == b.home.BoardFile() { // an empty board would pass for the truth
+		return fault.Config("%s is missing or empty, but the ledger has %d events; run `crew restore`", b.file, end.Seq)
+	}
 	if err := b.useWAL(); err != nil {
 		return err
 	}

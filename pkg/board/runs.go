@@ -33,8 +33,19 @@ func (b *Board) RunsOf(id int64) ([]task.Run, error) {
 
 // Recent returns a role's latest ended runs, newest first. With no role, they are a project's checks and landings.
 func (b *Board) Recent(role, project string, most int) ([]task.Run, error) {
-	return Collect(b.runs("INDEXED BY run_role WHERE role = ?1 AND (?1 != '' OR project = ?2) AND ended IS NOT NULL ORDER BY id DESC LIMIT ?3",
+	return Collect(b.runs("INDEXED BY run_role WHERE role = ?1 AND (?1 != '' OR project = ?2 AND task > 0) AND ended IS NOT NULL ORDER BY id DESC LIMIT ?3",
 		role, project, most))
+}
+
+// Conversation is the one that a role's latest work left resumable, or "".
+func (b *Board) Conversation(role string) (string, error) {
+	return one[string](b, `SELECT ending ->> 'resume' FROM (SELECT claim, ending FROM run WHERE role = ? ORDER BY id DESC LIMIT 1000)
+		WHERE claim ->> 'step' = 'work' AND ending ->> 'resume' IS NOT NULL LIMIT 1`, role)
+}
+
+// LastChore is the latest run of a chore, or the zero Run.
+func (b *Board) LastChore(name string) (task.Run, error) {
+	return first(b.runs("WHERE id = (SELECT n FROM counter WHERE name = ?)", "chore:"+name))
 }
 
 // EndedSince yields the runs that ended at or after a time, in that order.

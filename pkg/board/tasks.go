@@ -171,7 +171,7 @@ func (b *Board) Cycle(through []int64) (cycle []int64, err error) {
 	var walk func(id int64) bool
 	walk = func(id int64) (stop bool) {
 		if seen[id] == onPath {
-			cycle = append(path[slices.Index(path, id):], id)
+			cycle = slices.Concat(path[slices.Index(path, id):], []int64{id})
 			slices.Reverse(cycle)
 		}
 		if seen[id] != 0 {

@@ -96,8 +96,8 @@ func (b *Board) Family(root int64) (int, error) { return b.counter(fmt.Sprint("f
 // WorkRuns counts the runs of new work that were ever claimed.
 func (b *Board) WorkRuns() (int, error) { return b.counter("work") }
 
-// Green reports whether the tree with this fingerprint has passed its gate.
-func (b *Board) Green(fingerprint string) (bool, error) {
-	n, err := b.counter("green:" + fingerprint)
-	return n > 0, err
+// Green reports whether the tree with this fingerprint has passed its gate since a time.
+func (b *Board) Green(fingerprint string, since time.Time) (bool, error) {
+	passed, err := b.counter("green:" + fingerprint)
+	return passed > 0 && int64(passed) >= since.Unix(), err
 }

@@ -67,6 +67,14 @@ func (tx *Tx) Flush() error {
 			return err
 		}
 	}
+	for _, q := range c.Ask {
+		if _, err := tx.Put(q); err != nil {
+			return err
+		}
+	}
+	if err := tx.withdraw(c.Withdraw); err != nil {
+		return err
+	}
 	for _, letter := range c.Mail {
 		if err := tx.post(letter); err != nil {
 			return err
@@ -100,7 +108,7 @@ func (tx *Tx) Flush() error {
 func (tx *Tx) record(e task.Event) error {
 	tx.seq++
 	e.Seq, e.Time, e.Actor = tx.seq, tx.Now, cmp.Or(e.Actor, tx.Actor)
-	tx.wakes = tx.wakes || e.Spec != nil || e.State != nil || e.Ending != nil || e.Hold != nil
+	tx.wakes = tx.wakes || e.Spec != nil || e.State != nil || e.Ending != nil || e.Hold != nil || e.Question != nil
 	line, err := encode(e)
 	if err != nil {
 		return err
@@ -143,7 +151,10 @@ func (tx *Tx) Claim(t task.Task, r task.Run) (task.Run, error) {
 }
 
 func (tx *Tx) post(l task.Letter) error {
-	key, raw, err := mail.Message{From: l.From, To: l.To, Subject: l.Subject, Body: l.Body, InReplyTo: l.InReplyTo, Depth: l.Depth}.Compose()
+	key, raw, err := mail.Message{
+		From: l.From, To: l.To, Subject: l.Subject, Body: l.Body,
+		InReplyTo: l.InReplyTo, Depth: l.Depth, Root: l.Root, Project: l.Project, Question: l.Question, Urgent: l.Urgent,
+	}.Compose()
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"nightcrew/pkg/cli"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
 	"nightcrew/pkg/task"
@@ -18,8 +19,9 @@ import (
 
 // The bounds, in items and in bytes.
 const (
-	MaxNeeds = 60
-	MaxDiff  = 40_000
+	MaxNeeds     = 60
+	MaxDiff      = 40_000
+	MaxQuestions = 5
 
 	maxRuns    = 6
 	maxNotes   = 20
@@ -39,6 +41,9 @@ type Brief struct {
 	Runs  []task.Run
 	Notes []task.Event
 	Mail  []mail.Message
+	// Open and Decided are the latest questions to the owner, and Memory is the index of facts.
+	Open, Decided []task.Question
+	Memory        string
 	// Gate is the project's gate, or home.Auto while it has none.
 	Gate string
 	// Resumed means that the conversation goes on from an earlier run.
@@ -91,6 +96,11 @@ func (b Brief) String() string {
 	}
 	b.needs(&t)
 	b.history(&t)
+	b.decisions(&t)
+	if b.Memory != "" {
+		t.heading("Shared memory")
+		t.quote(b.Memory, maxMail)
+	}
 	b.mail(&t)
 	if reviewing {
 		b.change(&t)
@@ -146,6 +156,20 @@ func (b Brief) history(t *text) {
 	}
 }
 
+// decisions keeps agents from asking again what has been asked. The archive is only a command away.
+func (b Brief) decisions(t *text) {
+	var lines []string
+	for _, q := range slices.Concat(b.Decided, b.Open) {
+		if answer := cli.Line(q.Answer, 200); (q.Project == "" || b.Task.Project == "" || q.Project == b.Task.Project) && (q.Closed.IsZero() || answer != "") {
+			lines = append(lines, fmt.Sprintf("%d. %s -> %s", q.ID, cli.Line(q.Text, 160), cmp.Or(answer, "not yet answered")))
+		}
+	}
+	if lines != nil {
+		t.heading("The latest questions to the owner (`crew-board questions --all` has the rest)")
+		t.quote(strings.Join(lines, "\n"), maxQuote)
+	}
+}
+
 func (b Brief) mail(t *text) {
 	if len(b.Mail) > 0 {
 		t.heading("Your unread mail")
@@ -191,7 +215,8 @@ func (b Brief) place(t *text) {
 		t.say("Every change must pass the gate: `%s`", b.Gate)
 	}
 	if len(b.Conflicts) > 0 {
-		t.say("The main branch has moved, and merging it left conflicts. First resolve the markers in:")
+		t.say("The main branch has moved, and merging it left conflicts. First resolve the markers in these files,\n" +
+			"and compare those without markers with the branch, whose side must not be lost:")
 		t.quote(strings.Join(b.Conflicts, "\n"), maxQuote)
 	}
 	if b.SetupFailed != "" {
@@ -205,14 +230,16 @@ const Conventions = "a Makefile with a `test` target (and `setup`, if anything m
 	"a package.json with a test script, go.mod, Cargo.toml or pyproject.toml."
 
 func (b Brief) team(t *text) {
-	if b.Run.Role != b.Crew.Planner {
+	if b.Run.Role == home.Chief {
+		t.say("The owner calls you %s. The projects are: %s.", b.Crew.Chief.Name, home.Choices(b.Crew.Projects))
+	} else if b.Run.Role != b.Crew.Planner {
 		t.say("The roles are: %s.", home.Choices(b.Crew.Roles))
 		return
 	}
 	t.heading("The team")
 	t.say("%d runs at a time.", b.Crew.Slots)
 	for _, name := range slices.Sorted(maps.Keys(b.Crew.Roles)) {
-		if r := b.Crew.Roles[name]; name != home.Conductor {
+		if r := b.Crew.Roles[name]; name != home.Conductor && name != home.Chief {
 			t.say("- %s (%s a run; may change: %s) %s", name, short(r.Timeout.Duration), cmp.Or(strings.Join(r.Owns, ", "), "nothing"), r.About)
 		}
 	}
@@ -224,12 +251,15 @@ func (b Brief) ending(t *text) {
 	case b.Run.Step == task.StepReview:
 		t.say("Run `crew-board approve --score N --summary TEXT` or `crew-board reject --score N --reason TEXT`.")
 		t.say("Without one of them this run counts for nothing.")
+	case b.Run.Role == home.Chief:
+		t.say("Your final text goes to the owner.")
 	case b.Task.Kind == task.Mail:
 		t.say("Deal with the mail. Your final text goes to the owner, if the owner wrote. Another role hears from you")
 		t.say("only through `crew-mail send ROLE --subject TEXT` (body on stdin): send nothing just to acknowledge.")
 	default:
 		t.say("Run `crew-board done --summary TEXT`, or `crew-board block --reason TEXT` if you cannot go on without help.")
 		t.say("Without one of them this run counts for nothing.")
+		t.say("For a decision that only the owner can make, end with `crew-board ask QUESTION --option A --option B` instead.")
 		if len(b.Mail) > 0 {
 			t.say("Where mail needs an answer, give it with `crew-mail send NAME --subject TEXT` (body on stdin).")
 		}

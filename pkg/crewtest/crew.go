@@ -16,7 +16,6 @@ import (
 	"nightcrew/pkg/durable"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/ledger"
-	"nightcrew/pkg/sandbox"
 	"nightcrew/pkg/task"
 	"nightcrew/pkg/world"
 )
@@ -120,10 +119,15 @@ func (c *Crew) Init(lines ...string) {
 	c.Configure(lines...)
 }
 
+// canConfine asks the program, because the sandbox's own tests use this package.
+func canConfine(bin string) bool {
+	return exec.Command(filepath.Join(bin, "crew-confine"), "--", "true").Run() == nil
+}
+
 // Configure replaces crew.toml, as Init does.
 func (c *Crew) Configure(lines ...string) {
 	text := "\n" + strings.Join(lines, "\n") + "\n"
-	for key, value := range map[string]any{"conductor": `"never"`, "retry_delay": `"0s"`, "confine": sandbox.Available() == nil} {
+	for key, value := range map[string]any{"conductor": `"never"`, "retry_delay": `"0s"`, "confine": canConfine(c.Bin)} {
 		if !strings.Contains(text, "\n"+key+" =") {
 			text = fmt.Sprintf("\n%s = %v%s", key, value, text)
 		}

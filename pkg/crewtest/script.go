@@ -17,7 +17,6 @@ import (
 
 	"nightcrew/pkg/ledger"
 	"nightcrew/pkg/proc"
-	"nightcrew/pkg/sandbox"
 )
 
 // Scripts runs the test scripts in dir against the real programs. Each has the folders and the
@@ -54,7 +53,7 @@ func Scripts(t *testing.T, dir string) {
 			if name != "confined" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}
-			return sandbox.Available() == nil, nil
+			return canConfine(bin), nil
 		},
 		Setup: func(env *testscript.Env) error {
 			c := layOut(t, bin, env.WorkDir)

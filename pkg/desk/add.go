@@ -75,7 +75,7 @@ func (d *Desk) file(act func(*board.Tx, *filing) error) error {
 func (f *filing) tellOfBreeding() error {
 	return f.Board.Update(f.Actor, func(tx *board.Tx) error {
 		holds, err := tx.Holds()
-		root := f.own.Breed(task.Spec{}).Root
+		root := f.Run.Root
 		tx.Place(holds, task.Hold{
 			Scope: task.Scope(fmt.Sprint("family:", root)), Key: task.KeyFinding, Who: task.ByOwner, Incident: true,
 			Until:  tx.Now.Add(24 * time.Hour),
@@ -88,16 +88,21 @@ func (f *filing) tellOfBreeding() error {
 // complete checks what was typed, and fills in what follows from who typed it.
 func (f *filing) complete(spec *task.Spec) (err error) {
 	if spec.Project == "" && !f.IsOwner() {
-		spec.Project = f.own.Project
+		if spec.Project = f.own.Project; f.own.Kind == task.Goal {
+			spec.Project = cmp.Or(spec.Project, home.NoProject)
+		}
 	}
 	if spec.Project, err = f.Settings.ProjectFor(spec.Project); err != nil {
 		return err
 	}
 	spec.Epic = cmp.Or(spec.Epic, f.epic)
 	if !f.IsOwner() {
-		*spec = f.own.Breed(*spec)
-		spec.Depth = f.Run.Depth + 1
-	} else if spec.Role == f.Settings.Planner {
+		spec.Origin, spec.Root, spec.Depth = f.own.ID, f.Run.Root, f.Run.Depth+1
+	}
+	if f.Actor == home.Chief {
+		spec.ReportTo = home.Chief
+	}
+	if spec.Role == f.Settings.Planner && f.speaksForOwner() {
 		spec.Kind = task.Goal
 	}
 	if strings.Contains(spec.Key, ":") {
@@ -117,7 +122,14 @@ func (f *filing) add(tx *board.Tx, id int64, spec task.Spec, status task.Status)
 				errBred, task.MaxFamily, task.MaxDepth, spec.Root)
 		}
 	}
-	return tx.Add(id, spec, status)
+	id, err := tx.Add(id, spec, status)
+	if spec.Role == home.Owner && !f.IsOwner() {
+		tx.Mail = append(tx.Mail, task.Letter{
+			From: f.Actor, To: home.Owner, Project: spec.Project, Subject: task.Clip(fmt.Sprintf("for you: task %d (%s)", id, spec.Title), 160),
+			Body: strings.TrimSpace(fmt.Sprintf("%s\n\nWhen that is done, run `crew-board done %d`.", spec.Body, id)),
+		})
+	}
+	return id, err
 }
 
 // check tidies a spec and refuses a bad one. known remembers the roles that were found.
@@ -141,6 +153,8 @@ func (d *Desk) check(spec *task.Spec, known map[string]bool) error {
 		return fault.Usage("the task has no role; give one of: %s", strings.Join(d.Home.RoleNames(), ", "))
 	case spec.Role == home.Conductor:
 		return fault.Usage("the conductor only ranks tasks; give this one to another role")
+	case spec.Role == home.Chief:
+		return fault.Usage("the chief only delegates; give this to another role, or use `crew tell`")
 	case known[spec.Role] || spec.Role == home.Owner:
 		return nil
 	}

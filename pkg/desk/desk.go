@@ -26,14 +26,17 @@ const (
 	none   right = iota
 	anyRun       // any run that still holds its task
 	holder       // only on the run's own task
-	filer        // on its own task and those filed from it; the planner, on any
+	filer        // on its own task and those filed from it; the planner and the chief, on any
+	chief        // only the chief's
 )
 
 var permissions = map[string]right{
-	"add": anyRun, "note": anyRun, "send": anyRun, "record": anyRun,
+	"add": anyRun, "note": anyRun, "send": anyRun, "record": anyRun, "ask": anyRun,
+	"remember": anyRun, "correct": anyRun, "forget": anyRun,
+	"hire": chief, "propose": chief,
 	"done": holder, "block": holder, "approve": holder, "reject": holder,
 	"edit": filer, "dep": filer, "cancel": filer, "unblock": filer, "retry": filer,
-	"claim": none, "renew": none, "read": none, "pause": none, "resume": none, "stop": none, "notify": none,
+	"claim": none, "renew": none, "read": none, "pause": none, "resume": none, "stop": none, "notify": none, "answer": none,
 }
 
 // A Desk serves one actor.
@@ -135,6 +138,8 @@ func (d *Desk) permit(verb string, t task.Task) error {
 		return err
 	case own.Run != d.Run.ID || own.Step() != d.Run.Step:
 		return fmt.Errorf("run %d no longer holds task %d, which is %s; stop working on it", d.Run.ID, own.ID, own.Status)
+	case permissions[verb] == chief && d.Actor != home.Chief:
+		return fmt.Errorf("only the chief or the owner may %s; ask with `crew-mail send %s`", verb, home.Chief)
 	case permissions[verb] == holder && t.ID != own.ID:
 		return fmt.Errorf("%s may %s only its own task, %d; leave out the id", d.Actor, verb, own.ID)
 	case permissions[verb] == filer && !d.steers(t):
@@ -145,8 +150,10 @@ func (d *Desk) permit(verb string, t task.Task) error {
 	return nil
 }
 
+func (d *Desk) speaksForOwner() bool { return d.IsOwner() || d.Actor == home.Chief }
+
 func (d *Desk) steers(t task.Task) bool {
-	return d.IsOwner() || d.Actor == d.Settings.Planner || t.ID == d.Run.Task && d.Run.Step == task.StepWork ||
+	return d.speaksForOwner() || d.Actor == d.Settings.Planner || t.ID == d.Run.Task && d.Run.Step == task.StepWork ||
 		t.Origin == d.Run.Task && t.Author == d.Actor
 }
 
@@ -167,7 +174,7 @@ func (d *Desk) remark(text string) (string, error) {
 
 // Rules are the rules of transitions that follow from the settings alone.
 func Rules(h home.Home, s home.Settings) task.Rules {
-	rules := task.Rules{Attempts: s.Attempts, RetryDelay: s.RetryDelay.Duration, Reserve: s.Budget.Reserve}
+	rules := task.Rules{Attempts: s.Attempts, RetryDelay: s.RetryDelay.Duration, Reserve: s.Budget.Reserve, Chief: home.Chief}
 	if h.HasRole(s.Planner) {
 		rules.Planner = s.Planner
 	}

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/fault"
+	"nightcrew/pkg/home"
 	"nightcrew/pkg/task"
 	"nightcrew/pkg/world"
 )
@@ -28,7 +30,7 @@ func (d *Desk) Pause(reason string, while time.Duration) error {
 func (d *Desk) Resume() (lifted task.Holds, err error) {
 	err = d.do("resume", 0, func(tx *board.Tx, _ task.Task) error {
 		return lift(tx, func(h task.Hold) bool {
-			if slices.Contains([]string{task.KeyBackoff, task.KeyRedMain, task.KeyFinding, task.KeyBudget}, h.Key) {
+			if slices.Contains([]string{task.KeyBackoff, task.KeyRedMain, task.KeyFinding, task.KeyBudget}, h.Key) && !strings.HasPrefix(string(h.Scope), "push:") {
 				return false
 			}
 			lifted = append(lifted, h)
@@ -72,7 +74,7 @@ func (d *Desk) Attend(until time.Time) error {
 		}
 		if !until.IsZero() {
 			tx.Place(nil, task.Hold{
-				Scope: task.Agents, Key: task.KeyUntil, Who: task.ByOwner, Since: until,
+				Scope: task.Agents, Key: task.KeyUntil, Who: task.ByOwner, Since: until, Spares: home.Chief,
 				Reason: "the shift ended at " + until.Local().Format("15:04"),
 			}, "")
 		}

@@ -18,7 +18,7 @@ import (
 // Send mails a role or the owner, and returns whose mailbox got it. An exchange among agents that
 // has gone on for task.MaxDepth messages goes to the owner instead, which ends it.
 func (d *Desk) Send(to, subject, body string) (box string, err error) {
-	l := task.Letter{From: d.Actor, To: to, Subject: d.clean(subject), Body: d.clean(body)}
+	l := task.Letter{From: d.Actor, To: to, Project: d.Run.Project, Subject: d.clean(subject), Body: d.clean(body)}
 	switch {
 	case !home.ValidName(to):
 		return "", fault.Usage("cannot mail %q; name a role (%s) or %s", to, strings.Join(d.Home.RoleNames(), ", "), home.Owner)
@@ -28,7 +28,7 @@ func (d *Desk) Send(to, subject, body string) (box string, err error) {
 		return "", fault.Usage("the subject is over %d bytes; put the rest in the body", 4*maxTitle)
 	}
 	if !d.IsOwner() {
-		l.Depth = d.Run.Depth + 1
+		l.Depth, l.Root = d.Run.Depth+1, d.Run.Root
 	}
 	if l.Depth >= task.MaxDepth && to != home.Owner {
 		l.Body = fmt.Sprintf("Agents have passed this matter on %d times, so this message for %s came to you instead.\n\n%s", l.Depth, to, l.Body)
@@ -78,7 +78,9 @@ func (d *Desk) Notify() error {
 	return errors.Join(failure, d.do("notify", 0, func(tx *board.Tx, _ task.Task) error {
 		holds, err := tx.Holds()
 		old, known := holds.Find(NotifyScope, task.KeyUnfit)
-		if failure != nil {
+		if known && old.Active(tx.Now) && failure != nil { // the same outage, seen twice
+			return err
+		} else if failure != nil {
 			tx.Place(holds, task.Hold{
 				Scope: NotifyScope, Key: task.KeyUnfit, Who: task.ByOwner, Reason: failure.Error(), Probe: true,
 				Tries: old.Tries + 1, Until: tx.Now.Add(task.Backoff(time.Minute, old.Tries+1, time.Hour)),
@@ -91,14 +93,14 @@ func (d *Desk) Notify() error {
 }
 
 // ownFamilies are the families of event that only the toolkit writes.
-var ownFamilies = []string{"task", "run", "check", "land", "gate", "hold", "mail"}
+var ownFamilies = []string{"task", "run", "check", "land", "gate", "hold", "mail", "question", "memory", "role", "loop", "deploy", "charter"}
 
 // Record adds an event of the caller's own to the ledger. Only the owner may name another actor.
 func (d *Desk) Record(kind, text, actor string, id int64) error {
 	family, _, _ := strings.Cut(kind, ".")
 	switch {
 	case !home.ValidName(strings.ReplaceAll(kind, ".", "-")):
-		return fault.Usage("%q cannot be an event's type; use letters, digits and dots, as in deploy.started", kind)
+		return fault.Usage("%q cannot be an event's type; use letters, digits and dots, as in backup.finished", kind)
 	case slices.Contains(ownFamilies, strings.ToLower(family)):
 		return fault.Usage("the types %s.* are the crew's own; choose another, such as my.%s", family, kind)
 	case actor != "" && !d.IsOwner():

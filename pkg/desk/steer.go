@@ -9,6 +9,7 @@ import (
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
+	"nightcrew/pkg/mail"
 	"nightcrew/pkg/task"
 )
 
@@ -26,6 +27,8 @@ func (d *Desk) Edit(id int64, change func(*task.Spec)) error {
 			return wrongStatus(t, "file a new task instead")
 		case spec.Project != t.Project && (t.Run != 0 || t.Commit != ""):
 			return fault.Usage("task %d has work in %s already; cancel it, and file a new one", id, t.Project)
+		case spec.Role != t.Role && t.Role == home.Owner && t.Author != d.Actor && !d.speaksForOwner():
+			return fmt.Errorf("task %d is the owner's to do; leave it to them", id)
 		case spec.Role != t.Role && (t.Run != 0 || !canWait(t)):
 			return wrongStatus(t, "its role can change only while it is open or blocked")
 		}
@@ -100,7 +103,9 @@ func (d *Desk) Retry(id int64, note string) error {
 
 func (d *Desk) revive(tx *board.Tx, t task.Task, what, note string, anew bool) error {
 	if d.IsOwner() {
-		t.Rescues = 0
+		t.Rescues, t.Charged = 0, 0
+	} else if t.Vetoed && !d.speaksForOwner() {
+		return fmt.Errorf("the owner made task %d %s; leave it to them", t.ID, t.Status)
 	} else if t.Rescues++; t.Rescues > task.MaxRescues {
 		return fmt.Errorf("agents have restarted task %d %d times; leave it to the owner", t.ID, task.MaxRescues)
 	}
@@ -132,6 +137,9 @@ func (d *Desk) Cancel(id int64, reason string) (blocked []int64, err error) {
 		if cancelled, err = cancelTree(tx, t, cmp.Or(d.clean(reason), "cancelled by "+d.Actor)); err != nil {
 			return err
 		}
+		if err := d.dropMail(tx, t); err != nil {
+			return err
+		}
 		for _, t := range cancelled {
 			ids, err := d.blockDependants(tx, t)
 			if blocked = append(blocked, ids...); err != nil {
@@ -146,6 +154,22 @@ func (d *Desk) Cancel(id int64, reason string) (blocked []int64, err error) {
 		}
 	}
 	return blocked, err
+}
+
+// dropMail marks the mail that a cancelled task was to answer, which would otherwise file it again.
+func (d *Desk) dropMail(tx *board.Tx, t task.Task) error {
+	if t.Kind != task.Mail {
+		return nil
+	}
+	unread, err := mail.Box(d.Home.Mailbox(t.Role)).Unread()
+	tx.Read = map[string][]string{}
+	for _, e := range unread {
+		tx.Read[t.Role] = append(tx.Read[t.Role], e.Key)
+	}
+	if len(unread) > 0 && !d.IsOwner() {
+		tx.Tell("mail for "+t.Role+" was set aside", fmt.Sprintf("%s cancelled task %d. `crew-mail read %s --all` shows the mail.", d.Actor, t.ID, t.Role))
+	}
+	return err
 }
 
 func cancelTree(tx *board.Tx, t task.Task, reason string) ([]task.Task, error) {

@@ -20,7 +20,7 @@ import (
 // conductor returns the Conductor's run, which takes no slot, or why it cannot be asked.
 func (v *View) conductor() (task.Run, *Wait) {
 	r := v.next(task.Task{Spec: task.Spec{Role: home.Conductor}, State: task.State{Status: task.Open}})
-	r.Step = task.StepConduct
+	r.Step, r.Claimed = task.StepConduct, v.Now
 	wait := v.heldWait(r)
 	if slices.ContainsFunc(v.Live, func(live task.Run) bool { return live.Step == task.StepConduct }) {
 		wait = byCrew("it is answering already")
@@ -40,7 +40,7 @@ func Summarise(c *home.Crew, b *board.Board) (s brief.Summary, err error) {
 	}
 	s = brief.Summary{Now: v.Now, Slots: c.Slots}
 	for _, r := range v.Live {
-		if r.Task != 0 {
+		if !r.Apart {
 			s.Live = append(s.Live, brief.Beat{Run: r, Heard: run.Heard(c.Home, r)})
 		}
 	}
@@ -50,7 +50,7 @@ func Summarise(c *home.Crew, b *board.Board) (s brief.Summary, err error) {
 	}
 	turn, turns := map[int64]int{}, map[string]int{}
 	for _, t := range q.Ready {
-		if r := v.next(t); cmp.Or(v.heldWait(r), v.orderWait(t, r)) != nil {
+		if r := v.next(t); r.Apart || cmp.Or(v.heldWait(r), v.orderWait(t, r)) != nil {
 			continue
 		}
 		if turns[t.Role] == 0 {

@@ -34,7 +34,7 @@ func Explain(c *home.Crew, b *board.Board) iter.Seq2[Explanation, error] {
 		err := b.Update("dispatch", func(tx *board.Tx) error {
 			err := f.fill(c, tx)
 			for _, r := range f.Started {
-				t := task.Task{Spec: task.Spec{Title: "rank the ready tasks"}}
+				t := task.Task{Spec: task.Spec{Title: cmp.Or(r.Chore, "rank the ready tasks")}}
 				if r.Task != 0 && err == nil {
 					t, err = tx.Task(r.Task)
 				}

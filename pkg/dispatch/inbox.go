@@ -1,8 +1,10 @@
 package dispatch
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/home"
@@ -12,6 +14,9 @@ import (
 
 // mailPerRun bounds the messages in one brief.
 const mailPerRun = 20
+
+// MailKey is the key of the task that answers a role's mail.
+func MailKey(role string) string { return "mail:" + role }
 
 // inboxes holds each role's unread mail that no run has been given.
 type inboxes map[string][]mail.Entry
@@ -47,15 +52,19 @@ func (in inboxes) drop(role string, keys ...string) {
 	in[role] = slices.DeleteFunc(in[role], func(e mail.Entry) bool { return slices.Contains(keys, e.Key) })
 }
 
-// give hands a run of new work its role's mail, and with it the depth of that exchange.
+// give hands a run of new work its role's mail, and with it the deepest of those exchanges,
+// unless the owner has just spoken.
 func (in inboxes) give(r *task.Run) error {
 	if r.Step != task.StepWork {
 		return nil
 	}
 	entries := in[r.Role][:min(len(in[r.Role]), mailPerRun)]
 	messages, err := mail.Load(entries)
+	afresh := slices.ContainsFunc(messages, func(m mail.Message) bool { return m.From == home.Owner })
 	for _, m := range messages {
-		r.Mail, r.Depth = append(r.Mail, m.Key), max(r.Depth, m.Depth)
+		if r.Mail = append(r.Mail, m.Key); m.Depth > r.Depth && !afresh {
+			r.Depth, r.Root = m.Depth, cmp.Or(m.Root, r.Root)
+		}
 	}
 	in[r.Role] = in[r.Role][len(entries):]
 	return err
@@ -68,14 +77,27 @@ func (in inboxes) wake(c *home.Crew, tx *board.Tx) (added bool, err error) {
 			continue
 		}
 		spec := task.Spec{
-			Key: "mail:" + role, Kind: task.Mail, Role: role, Project: c.SoleProject(), Priority: 1,
+			Key: MailKey(role), Kind: task.Mail, Role: role, Project: c.SoleProject(), Priority: 1,
 			Title: "Answer the mail for " + role, Author: task.Crew,
 		}
-		if t, err := tx.Keyed(spec.Key); err != nil {
+		if role == home.Chief { // it reads no project, and must not wait for a clone
+			spec.Project, spec.Priority = "", 0
+		}
+		t, err := tx.Keyed(spec.Key)
+		switch {
+		case err != nil:
 			return false, err
-		} else if t.ID == 0 {
+		case t.ID == 0:
 			tx.Ensure, added = append(tx.Ensure, spec), true
+		case t.Status == task.Blocked && ownerWroteSince(in[role], t.Since): // a role must not stay deaf to the owner
+			t.Charged = 0
+			tx.Revive(t, "retried", "the owner wrote again", true)
 		}
 	}
 	return added, nil
+}
+
+func ownerWroteSince(unread []mail.Entry, since time.Time) bool {
+	newest, _ := mail.Load(unread[max(0, len(unread)-mailPerRun):]) // what cannot be read revives nothing
+	return slices.ContainsFunc(newest, func(m mail.Message) bool { return m.From == home.Owner && m.Arrived.After(since) })
 }

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"nightcrew/pkg/desk"
+	"nightcrew/pkg/durable"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
 	"nightcrew/pkg/run"
@@ -16,9 +18,11 @@ import (
 // logFile gets what the helpers that a tick launches have to say.
 const logFile = "dispatch.log"
 
-// Wrapper is the program that supervises a step.
-func Wrapper(step task.Step) string {
-	switch step {
+// Wrapper is the program that supervises a run.
+func Wrapper(r task.Run) string {
+	switch r.Step {
+	case task.StepChore:
+		return r.Program
 	case task.StepCheck, task.StepLand:
 		return "crew-land"
 	case task.StepConduct:
@@ -29,7 +33,7 @@ func Wrapper(step task.Step) string {
 
 func (d Dispatcher) launch(c *home.Crew, runs []task.Run) (failed error) {
 	for _, r := range runs {
-		argv := []string{home.Program(Wrapper(r.Step)), fmt.Sprint("--run=", r.ID), fmt.Sprint("--dispatch=", d.Chain)}
+		argv := []string{home.Program(Wrapper(r)), fmt.Sprint("--run=", r.ID), fmt.Sprint("--dispatch=", d.Chain)}
 		err := os.MkdirAll(c.RunDir(r.ID), 0o700)
 		if err == nil {
 			err = launcher(c).Launch(fmt.Sprint("run-", r.ID), c.RunFile(r.ID, run.WrapperLog), argv)
@@ -55,6 +59,11 @@ func (d Dispatcher) notify(c *home.Crew, f *filling) error {
 	unpassed, err := mail.Unpassed(c.Home)
 	if len(unpassed) == 0 {
 		return err
+	}
+	lock, err := durable.Try(c.LockFile("notify"), 0)
+	if lock.Release(); err != nil { // one is at work; look again when it may be done
+		f.Next = earliest(f.Next, f.view.Now.Add(time.Second))
+		return ignoreLocked(err)
 	}
 	return launcher(c).Launch("notify", c.Path(logFile), []string{home.Program("crew-mail"), "notify"})
 }

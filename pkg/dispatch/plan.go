@@ -51,13 +51,14 @@ func byOwner(format string, a ...any) *Wait {
 
 // next is the run that would do a task's next step.
 func (v *View) next(t task.Task) task.Run {
-	r := task.Run{Task: t.ID, Claim: task.Claim{Step: t.Step(), Project: t.Project, Depth: t.Depth, Mends: t.Kind == task.Fix}}
+	r := task.Run{Task: t.ID, Claim: task.Claim{Step: t.Step(), Project: t.Project, Depth: t.Depth, Root: cmp.Or(t.Root, t.ID), Mends: t.Kind == task.Fix}}
 	switch r.Step {
 	case task.StepWork:
 		r.Role = t.Role
 	case task.StepReview:
 		r.Role = v.Crew.Projects[t.Project].Review
 	}
+	r.Apart = r.Role == home.Chief || r.Role == home.Conductor
 	if role, ok := v.Crew.Roles[r.Role]; ok && role.Runner != home.RunnerCommand {
 		r.Model = cmp.Or(role.Model, "default")
 	}
@@ -76,6 +77,8 @@ func (v *View) Decide(t task.Task) (task.Run, *Wait) {
 
 func (v *View) ownWait(t task.Task) *Wait {
 	switch {
+	case t.Asking:
+		return byOwner("%s", t.Reason)
 	case t.Status == task.Blocked:
 		return byOwner("blocked: %s", t.Reason)
 	case t.Lease != nil:
@@ -131,7 +134,10 @@ func (v *View) orderWait(t task.Task, r task.Run) *Wait {
 func (v *View) slotWait(r task.Run) *Wait {
 	used, own := 0, 0
 	for _, live := range v.Live {
-		if live.Task != 0 {
+		if resource := v.Crew.Roles[r.Role].Contends(v.Crew.Roles[live.Role]); resource != "" {
+			return byCrew("%s is using %s", live.Role, resource)
+		}
+		if !live.Apart {
 			used++
 		}
 		if live.Role == r.Role {
@@ -141,7 +147,7 @@ func (v *View) slotWait(r task.Run) *Wait {
 	if limit := v.Crew.Roles[r.Role].Slots; limit > 0 && own >= limit {
 		return byCrew("%s has its %d slots in use", r.Role, limit)
 	}
-	if used >= v.Crew.Slots {
+	if used >= v.Crew.Slots && !r.Apart {
 		return &Wait{Reason: fmt.Sprintf("all %d slots are in use", v.Crew.Slots), Who: task.ByCrew, slot: true}
 	}
 	return nil

@@ -90,6 +90,9 @@ func (f *filling) fill(c *home.Crew, tx *board.Tx) error {
 			return err
 		}
 	}
+	if err := f.chores(c, tx); err != nil {
+		return err
+	}
 	f.Live = len(f.view.Live)
 	for _, w := range f.plan.Waiting {
 		if f.Next = earliest(f.Next, w.Until); w.Who == task.ByClock {
@@ -167,7 +170,7 @@ func (f *filling) claim(tx *board.Tx, s Start) (err error) {
 	if err := f.inboxes.give(&s.Run); err != nil {
 		return err
 	}
-	if s.Task.Kind == task.Mail && s.Run.Step == task.StepWork && len(s.Run.Mail) == 0 && s.Task.Commit == "" {
+	if s.Task.Kind == task.Mail && s.Run.Step == task.StepWork && len(s.Run.Mail) == 0 && !s.Task.Changed {
 		tx.Cancel(s.Task, "its mail has been dealt with") // no work, no model call
 		return nil
 	}

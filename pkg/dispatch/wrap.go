@@ -56,8 +56,8 @@ func supervise(ctx context.Context, c *cli.Context, crew *home.Crew, b *board.Bo
 	if err != nil {
 		return r, err
 	}
-	if Wrapper(r.Step) != c.App.Name {
-		return r, fault.Usage("run %d is for %s", r.ID, Wrapper(r.Step))
+	if Wrapper(r) != c.App.Name {
+		return r, fault.Usage("run %d is for %s", r.ID, Wrapper(r))
 	}
 	return run.Supervise(ctx, crew, b, r.ID, step)
 }
@@ -109,7 +109,7 @@ func claimByHand(c *home.Crew, b *board.Board, id int64, program string) (task.R
 
 func (v *View) choose(tx *board.Tx, id int64, program string) (s Start, err error) {
 	var wait *Wait
-	if program == Wrapper(task.StepConduct) {
+	if id == 0 && program == "conductor-wrap" {
 		if s.Run, wait = v.conductor(); wait != nil {
 			return s, fault.Again("the conductor is not asked: %s", wait)
 		}
@@ -123,8 +123,8 @@ func (v *View) choose(tx *board.Tx, id int64, program string) (s Start, err erro
 		return s, fault.Usage("task %d is %s", id, s.Task.Status)
 	case wait != nil:
 		return s, fault.Again("task %d waits: %s", id, wait)
-	case Wrapper(s.Run.Step) != program:
-		return s, fault.Usage("the next step of task %d is its %s; use `%s --task %[1]d`", id, s.Run.Step, Wrapper(s.Run.Step))
+	case Wrapper(s.Run) != program:
+		return s, fault.Usage("the next step of task %d is its %s; use `%s --task %[1]d`", id, s.Run.Step, Wrapper(s.Run))
 	}
 	return s, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ func (c Checkout) Debris(m Merge) ([]string, error) {
 		switch {
 		case folder != "" && c.old.absent() && !slices.Contains(vendored, folder):
 			reasons[folder+" holds dependencies or a cache; take it out with `git rm -r --cached` and ignore it"] = true
+		case path.Base(c.path) == "pyvenv.cfg" && c.old.absent():
+			reasons[path.Dir(c.path)+" is a Python environment; take it out with `git rm -r --cached` and ignore it"] = true
 		case c.next.mode == modeGitlink && c.old.mode != modeGitlink && !submodules[c.path]:
 			reasons[c.path+" is a nested repository that .gitmodules does not list; commit its files, or remove it"] = true
 		}

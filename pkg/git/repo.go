@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -10,6 +11,9 @@ import (
 )
 
 const heads = "refs/heads/"
+
+// ErrNoRepo means that a folder lies in no repository.
+var ErrNoRepo = errors.New("not a git repository")
 
 // Repo is the owner's repository and the one branch that the crew lands on. Dir is the top of a
 // work tree, or a bare repository. Commands in it have this process's environment, but run no
@@ -49,7 +53,7 @@ func unusable(dir string, err error, fix string) error {
 		return fault.Config("%s is not a folder; check the path of the repository", dir)
 	}
 	if strings.Contains(err.Error(), "not a git repository") {
-		return fault.Config("%s is not a git repository; %s", dir, fix)
+		return fault.Config("%s is %w; %s", dir, ErrNoRepo, fix)
 	}
 	return fault.Config("%w; mend the repository so that `git status` works there", err)
 }

@@ -74,9 +74,9 @@ func TestSavedCommitOutlivesALaterRun(t *testing.T) {
 
 func TestSaveKeepsWhatTheBranchTracks(t *testing.T) {
 	t.Parallel()
-	r := project(t, "mkdir -p '[x]/venv' link; echo 1 >'[x]/venv/old'; git update-index --add --cacheinfo 160000,1111111111111111111111111111111111111111,link")
-	c, _ := work(t, r, "mkdir venv; touch venv/new '[x]/venv/new' scratch; echo scratch >>.git/info/exclude")
-	prints(t, c.Dir, "git diff --name-status origin/main HEAD", "A\t[x]/venv/new")
+	r := project(t, "mkdir -p '[x]/.venv' link; echo 1 >'[x]/.venv/old'; git update-index --add --cacheinfo 160000,1111111111111111111111111111111111111111,link")
+	c, _ := work(t, r, "mkdir .venv; touch .venv/new '[x]/.venv/new' scratch; echo scratch >>.git/info/exclude")
+	prints(t, c.Dir, "git diff --name-status origin/main HEAD", "A\t[x]/.venv/new")
 }
 
 // A crash is a Wrap that lets no command run after the first few.

@@ -11,10 +11,10 @@ import (
 )
 
 // dependencies are the names of folders that tools fill and nobody means to commit. Names that
-// often hold sources too, such as vendor, build and target, are left to the project.
+// often hold sources too, such as vendor, build, target and venv, are left to the project.
 var dependencies = []string{
 	"node_modules", "bower_components", ".pnpm-store", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache",
-	".venv", "venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox",
+	".venv", "site-packages", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox",
 	".gradle", ".terraform", ".dart_tool", ".zig-cache",
 }
 

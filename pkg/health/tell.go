@@ -73,7 +73,7 @@ func (p *pass) wakeRole(c *task.Change, f fault.Finding) {
 func (p *pass) alert() error {
 	m, open := p.memory, p.memory.open(true)
 	tell := func(subject, body string) error {
-		return mail.Box(p.Home.Mailbox(home.Owner)).Deliver(mail.Message{From: task.Crew, To: home.Owner, Subject: task.Clip(subject, 160), Body: body})
+		return mail.Box(p.Home.Mailbox(home.Owner)).Deliver(mail.Message{Urgent: true, From: task.Crew, To: home.Owner, Subject: task.Clip(subject, 160), Body: body})
 	}
 	for _, f := range open {
 		if !contains(m.Told, f.Key) {

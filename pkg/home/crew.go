@@ -26,6 +26,9 @@ func (h Home) Crew() (*Crew, error) {
 		if c.Roles[name], err = h.Role(name); err != nil {
 			return nil, err
 		}
+		if problem := c.roleProblem(c.Roles[name]); problem != "" {
+			return nil, fault.Config("%s: %s", h.Path("agents", name, "agent.toml"), problem)
+		}
 	}
 	for name, p := range c.Projects {
 		if _, ok := c.Roles[p.Review]; !ok && p.Review != "" {
@@ -34,6 +37,15 @@ func (h Home) Crew() (*Crew, error) {
 		}
 	}
 	return c, nil
+}
+
+func (c *Crew) roleProblem(r Role) string {
+	for _, name := range r.MCP {
+		if _, ok := c.MCP[name]; !ok {
+			return "mcp names " + name + ", but crew.toml has no [mcp." + name + "]; add that table"
+		}
+	}
+	return ""
 }
 
 // FindCrew is Find and then Crew.

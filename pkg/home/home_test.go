@@ -29,7 +29,7 @@ func TestDetect(t *testing.T) {
 }
 
 func TestMayChange(t *testing.T) {
-	r := Role{Owns: []string{"src/**", "docs/", "*.md", "web/*"}}
+	r := Role{Grant: Grant{Owns: []string{"src/**", "docs/", "*.md", "web/*"}}}
 	for path, want := range map[string]bool{
 		"src/a/b.go": true, "src/.hidden": true, "docs/a/b": true, "README.md": true, "web/index.html": true,
 		"srcs/a": false, "lib/README.md": false, "web/deep/index.html": false, "Makefile": false,

@@ -11,6 +11,16 @@ import (
 // Auto, as a project's gate, has the setup and the gate taken from the project's own files.
 const Auto = "auto"
 
+const judge = "judge"
+
+// UsualReviewer is who reviews a new project: judge, unless the team has none.
+func (h Home) UsualReviewer() string {
+	if h.HasRole(judge) {
+		return judge
+	}
+	return ""
+}
+
 // NoProject is what people type for a task that belongs to no project.
 const NoProject = "none"
 
@@ -29,6 +39,8 @@ type Project struct {
 	// Secrets and Writable are given to the setup and the gate.
 	Secrets  []string
 	Writable []string
+	GitHub
+	Shipping
 }
 
 // projectTable is a project as written, where "" and a missing key can differ.
@@ -42,13 +54,16 @@ type projectTable struct {
 	Push        string   `toml:"push"`
 	Secrets     []string `toml:"secrets"`
 	Writable    []string `toml:"writable"`
+	GitHub
+	Shipping
 }
 
 func (t projectTable) resolve(h Home, name string) Project {
 	return Project{
 		Name: name, Repo: h.Resolve(t.Repo), Branch: cmp.Or(t.Branch, "main"),
 		Setup: t.Setup, Gate: *cmp.Or(t.Gate, new(Auto)), GateTimeout: cmp.Or(t.GateTimeout.Duration, 20*time.Minute),
-		Review: *cmp.Or(t.Review, new("judge")), Push: t.Push, Secrets: t.Secrets, Writable: h.resolveAll(t.Writable),
+		Review: *cmp.Or(t.Review, new(judge)), Push: t.Push, Secrets: t.Secrets, Writable: h.resolveAll(t.Writable),
+		GitHub: t.GitHub, Shipping: t.Shipping,
 	}
 }
 
@@ -68,7 +83,7 @@ func (p Project) problem() string {
 	case strings.HasPrefix(p.Branch, "-") || strings.HasPrefix(p.Push, "-"):
 		return "has a branch or a push remote that starts with -; correct it"
 	}
-	return ""
+	return cmp.Or(p.githubProblem(), p.shippingProblem())
 }
 
 // ProjectFor turns what was typed for --project into a task's project. A sole project is the default.

@@ -35,13 +35,13 @@ type Role struct {
 	Timeout Duration `toml:"timeout"`
 	// Slots is how many of this role may run at once; zero sets no limit of its own.
 	Slots int `toml:"slots"`
-	// Tools are the client's tools, each whole ("Bash") or with a rule ("Bash(crew-board *)").
-	Tools    []string          `toml:"tools"`
-	Owns     []string          `toml:"owns"`
-	Writable []string          `toml:"writable"`
-	Secrets  []string          `toml:"secrets"`
-	Env      map[string]string `toml:"env"`
-	Confine  bool              `toml:"confine"`
+	// Conversation has the role keep one conversation from task to task, and so run one at a time.
+	Conversation bool `toml:"conversation"`
+	// Exclusive names the resources, such as MCP servers, that no other run may use while it runs.
+	Exclusive []string `toml:"exclusive"`
+	Grant
+	Env     map[string]string `toml:"env"`
+	Confine bool              `toml:"confine"`
 	// Context is the size in tokens at which the client starts to think of compacting.
 	Context int `toml:"context"`
 	// RunBudget and DayBudget replace budget.run and budget.role for this role.
@@ -58,10 +58,17 @@ func (h Home) Role(name string) (Role, error) {
 	}
 	r := Role{
 		Name: name, Runner: RunnerClaude, Model: "sonnet", Timeout: Duration{20 * time.Minute},
-		Tools: []string{"Bash", "Read", "Edit", "Write", "Glob", "Grep"}, Confine: true, Context: 200_000,
+		Grant: Grant{Tools: []string{"Bash", "Read", "Edit", "Write", "Glob", "Grep"}}, Confine: true, Context: 200_000,
 	}
 	if err := DecodeFile(file, &r); err != nil {
 		return Role{}, err
+	}
+	granted, err := h.grants(name)
+	if err != nil {
+		return Role{}, err
+	}
+	if r.Grant = r.plus(granted); r.Conversation {
+		r.Slots = 1
 	}
 	if problem := r.problem(); problem != "" {
 		return Role{}, fault.Config("%s: %s", file, problem)

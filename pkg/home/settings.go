@@ -24,6 +24,11 @@ type Settings struct {
 	// Confine false runs everything without a sandbox.
 	Confine  bool               `toml:"confine"`
 	Claude   Claude             `toml:"claude"`
+	Chief    ChiefSettings      `toml:"chief"`
+	MCP      map[string]MCP     `toml:"mcp"`
+	Codex    Codex              `toml:"codex"`
+	Report   Report             `toml:"report"`
+	Chat     Chat               `toml:"chat"`
 	Budget   Budget             `toml:"budget"`
 	Limits   Limits             `toml:"limits"`
 	Watch    map[string]Watch   `toml:"watch"`
@@ -66,7 +71,7 @@ const (
 func Defaults() Settings {
 	return Settings{
 		Slots: 3, Attempts: 3, RetryDelay: Duration{30 * time.Second}, Conductor: "auto", Planner: "sage",
-		Confine: true, Claude: Claude{Bin: "claude"},
+		Confine: true, Claude: Claude{Bin: "claude"}, Chief: ChiefSettings{Name: "Chief", Budget: 25},
 		Budget: Budget{Run: 10, Task: 40, Role: 200, Day: 250, Reserve: 0.1},
 	}
 }
@@ -96,7 +101,7 @@ func (h Home) parse(text string) (Settings, error) {
 	if strings.Contains(s.Claude.Bin, "/") {
 		s.Claude.Bin = h.Resolve(s.Claude.Bin)
 	}
-	if problem := cmp.Or(s.problem(), s.Limits.problem(), s.watchProblem()); problem != "" {
+	if problem := cmp.Or(s.problem(), s.Limits.problem(), s.watchProblem(), s.mcpProblem(), s.Chat.problem(), s.Report.problem()); problem != "" {
 		return Settings{}, fault.Config("%s: %s", h.SettingsFile(), problem)
 	}
 	return s, nil
@@ -111,7 +116,7 @@ func (s Settings) problem() string {
 		return "attempts must be at least 1"
 	case s.Conductor != "auto" && s.Conductor != "never":
 		return `conductor must be "auto" or "never"`
-	case !(min(b.Run, b.Task, b.Role, b.Day) >= 0):
+	case !(min(b.Run, b.Task, b.Role, b.Day, s.Chief.Budget) >= 0):
 		return "a cap under [budget] must be a number of dollars, or 0 for no cap"
 	case !(b.Reserve >= 0 && b.Reserve < 1):
 		return "budget.reserve must be a share from 0 to below 1, such as 0.1"

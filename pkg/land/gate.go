@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"time"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/brief"
@@ -12,7 +13,12 @@ import (
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/run"
 	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
 )
+
+// trusted is how long a pass clears the main branch of blame. It can turn red with no new commit,
+// as when a certificate expires or a dependency changes.
+const trusted = 30 * time.Minute
 
 // killed is the status of a command that got SIGKILL.
 const killed = 128 + 9
@@ -37,7 +43,7 @@ func (l *landing) gate(ctx context.Context, m git.Merge) error {
 	if id == l.Task.Red {
 		return finding{task.Ending{Outcome: task.OutRed, Red: id, Cause: "nothing has changed since the gate failed", Evidence: l.lastEvidence()}}
 	}
-	red, err := l.test(ctx, p, id)
+	red, err := l.test(ctx, p, id, time.Time{})
 	if red == nil || err != nil {
 		return err
 	}
@@ -59,9 +65,9 @@ func (l *landing) lastEvidence() (evidence string) {
 	return evidence
 }
 
-// test runs the setup and the gate in the disposable checkout, unless its tree has passed before.
-func (l *landing) test(ctx context.Context, p run.Project, id string) (red *finding, err error) {
-	if green, err := l.Board.Green(id); green || err != nil {
+// test runs the setup and the gate in the disposable checkout, unless its tree has passed since then.
+func (l *landing) test(ctx context.Context, p run.Project, id string, since time.Time) (red *finding, err error) {
+	if green, err := l.Board.Green(id, since); green || err != nil {
 		return nil, err
 	}
 	for _, command := range [][2]string{{"setup", p.Setup}, {"gate", p.Gate}} {
@@ -96,7 +102,7 @@ func (l *landing) blameMain(ctx context.Context, p run.Project, red *finding) er
 		if err != nil {
 			return err
 		}
-		if again, err = l.test(ctx, p, fingerprint(p, tree)); again == nil || err != nil {
+		if again, err = l.test(ctx, p, fingerprint(p, tree), world.Now().Add(-trusted)); again == nil || err != nil {
 			return err
 		}
 		red.Red = "" // should main pass next time, the gate is flaky, and the change deserves another go

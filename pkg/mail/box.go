@@ -17,6 +17,7 @@ import (
 	"github.com/emersion/go-maildir"
 
 	"nightcrew/pkg/durable"
+	"nightcrew/pkg/world"
 )
 
 // A Box is the path of a Maildir, which is made on first delivery.
@@ -51,7 +52,12 @@ func (b Box) Put(key string, raw []byte) error {
 	if err := b.Init(); err != nil {
 		return err
 	}
-	return durable.WriteVia(b.path("tmp"), b.path("new", key), raw, 0o600)
+	if err := durable.WriteVia(b.path("tmp"), b.path("new", key), raw, 0o600); err != nil {
+		return err
+	}
+	now := world.Now()
+	_ = os.Chtimes(b.path("new", key), now, now) // a reader may have moved it already
+	return nil
 }
 
 // Has reports whether the box holds the key, read or not.
@@ -101,16 +107,22 @@ func Load(entries []Entry) (messages []Message, err error) {
 		f, err := os.Open(e.path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if err != nil {
+		}
+		m := unreadable(e.path, err)
+		if err == nil {
+			m = parse(f, e.path)
+			_ = f.Close() // only read
+		} else if !errors.Is(err, fs.ErrPermission) {
 			return nil, err
 		}
-		m := parse(f, e.path)
-		if info, err := f.Stat(); err == nil && m.Date.IsZero() {
-			m.Date = info.ModTime()
+		if info, err := os.Stat(e.path); err == nil {
+			m.Arrived = info.ModTime()
+		}
+		if m.Date.IsZero() {
+			m.Date = m.Arrived
 		}
 		m.Key = e.Key
 		messages = append(messages, m)
-		_ = f.Close() // only read
 	}
 	slices.SortStableFunc(messages, func(a, b Message) int { return a.Date.Compare(b.Date) })
 	return messages, nil

@@ -20,8 +20,11 @@ import (
 )
 
 const (
-	domain      = "nightcrew.invalid"
-	depthHeader = "X-Crew-Depth"
+	domain         = "nightcrew.invalid"
+	chainHeader    = "X-Crew-Chain"
+	projectHeader  = "X-Crew-Project"
+	questionHeader = "X-Crew-Question"
+	urgentHeader   = "Importance"
 )
 
 // A Message is a piece of mail. From and To are bare names within the crew, else addresses.
@@ -33,11 +36,19 @@ type Message struct {
 	To      string    `json:"to"`
 	Subject string    `json:"subject"`
 	Body    string    `json:"body"`
+	Project string    `json:"project,omitempty"`
+	// Question is the id of the question that it puts. Urgent marks an incident.
+	Question int64 `json:"question,omitempty"`
+	Urgent   bool  `json:"urgent,omitempty"`
+	// Arrived is when its file was written, by the crew's clock.
+	Arrived time.Time `json:"-"`
 	// ID and InReplyTo let mail programs show threads.
 	ID        string `json:"-"`
 	InReplyTo string `json:"-"`
 	// Depth counts the agents between the owner's last word and this message.
 	Depth int `json:"-"`
+	// Root is the task with which that chain began.
+	Root int64 `json:"-"`
 }
 
 // Compose returns a new key, which sorts by time, and the message in RFC 5322 form.
@@ -54,7 +65,16 @@ func (m Message) Compose() (key string, raw []byte, err error) {
 		h.SetMsgIDList("In-Reply-To", []string{m.InReplyTo})
 	}
 	if m.Depth > 0 {
-		h.Set(depthHeader, strconv.Itoa(m.Depth))
+		h.Set(chainHeader, fmt.Sprint(m.Depth, m.Root))
+	}
+	if m.Project != "" {
+		h.SetText(projectHeader, m.Project)
+	}
+	if m.Question > 0 {
+		h.Set(questionHeader, strconv.FormatInt(m.Question, 10))
+	}
+	if m.Urgent {
+		h.Set(urgentHeader, "high")
 	}
 	h.SetContentType("text/plain", map[string]string{"charset": "utf-8"})
 
@@ -73,15 +93,21 @@ func (m Message) Compose() (key string, raw []byte, err error) {
 func parse(r io.Reader, file string) Message {
 	reader, err := rfc.CreateReader(r)
 	if reader == nil {
-		return Message{From: "unknown", Subject: "unreadable message", Body: fmt.Sprintf("%s is not mail: %v", file, err)}
+		return unreadable(file, err)
 	}
 	h := reader.Header
 	m := Message{From: name(h, "From"), To: name(h, "To"), Body: text(reader, file)}
 	m.Subject, _ = h.Subject() // each of these falls back to the raw or the zero value
 	m.Date, _ = h.Date()
 	m.ID, _ = h.MessageID()
-	m.Depth, _ = strconv.Atoi(h.Get(depthHeader))
+	_, _ = fmt.Sscan(h.Get(chainHeader), &m.Depth, &m.Root)
+	m.Question, _ = strconv.ParseInt(h.Get(questionHeader), 10, 64)
+	m.Project, m.Urgent = h.Get(projectHeader), h.Get(urgentHeader) == "high"
 	return m
+}
+
+func unreadable(file string, err error) Message {
+	return Message{From: "unknown", Subject: "unreadable message", Body: fmt.Sprintf("%s cannot be read as mail: %v", file, err)}
 }
 
 func name(h rfc.Header, field string) string {

@@ -20,7 +20,7 @@ import (
 )
 
 // programs are those that check their caller against the permission table.
-var programs = []string{"crew-board", "crew-mail", "crew-ledger"}
+var programs = []string{"crew-board", "crew-mail", "crew-ledger", "crew-memory", "crew-hire", "crew-propose", "crew-charter"}
 
 // maxCall bounds a call's arguments.
 const maxCall = 2 << 20

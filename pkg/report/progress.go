@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -74,7 +75,7 @@ func (g *Progress) line(e task.Event) (string, error) {
 	case e.Ending != nil:
 		r, err := g.board.Run(e.Run)
 		if err != nil || !r.Step.ByAgent() {
-			return about(string(r.Step), Outcome(r)), err
+			return about(cmp.Or(r.Chore, string(r.Step)), Outcome(r)), err
 		}
 		g.total = g.total.Plus(board.TotalOf(r))
 		return about(e.Role, Outcome(r)), nil

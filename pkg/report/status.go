@@ -30,9 +30,12 @@ type Status struct {
 	Tasks   map[task.Status]int `json:"tasks"`
 	// Blocked holds the newest few.
 	Blocked []task.Task `json:"blocked"`
-	Holds   task.Holds  `json:"holds"`
-	Today   board.Total `json:"today"`
-	DayCap  float64     `json:"day_cap_usd"`
+	// Yours holds the first few ready tasks that no role will take.
+	Yours     []task.Task     `json:"yours"`
+	Questions []task.Question `json:"questions"`
+	Holds     task.Holds      `json:"holds"`
+	Today     board.Total     `json:"today"`
+	DayCap    float64         `json:"day_cap_usd"`
 	// Unread counts the owner's unread mail.
 	Unread   int             `json:"unread"`
 	Timers   bool            `json:"timers"`
@@ -94,6 +97,19 @@ func (s *Status) read(c *home.Crew, b *board.Board) error {
 	if s.Blocked = append(s.Blocked, blocked...); err != nil {
 		return err
 	}
+	lanes, err := b.Lanes()
+	if err != nil {
+		return err
+	}
+	lanes = slices.DeleteFunc(lanes, func(l board.Lane) bool { return c.Roles[l.Role].Name != "" })
+	yours, err := b.Ready(lanes, listed, func(task.Task) bool { return true })
+	if s.Yours = append([]task.Task{}, yours...); err != nil {
+		return err
+	}
+	questions, err := b.Questions(true, listed)
+	if s.Questions = append([]task.Question{}, questions...); err != nil {
+		return err
+	}
 	holds, err := b.Holds()
 	if s.Holds = append(s.Holds, holds...); err != nil {
 		return err
@@ -111,7 +127,7 @@ func (s Status) Print(w io.Writer) error {
 	if s.Timers {
 		timers = "timers installed"
 	}
-	used := len(slices.DeleteFunc(slices.Clone(s.Running), func(r Running) bool { return r.Task == 0 }))
+	used := len(slices.DeleteFunc(slices.Clone(s.Running), func(r Running) bool { return r.Apart }))
 	p.say("%d of %s in use; %s", used, count(s.Slots, "slot"), timers)
 	p.say("Tasks: %s", s.counts())
 	if s.DayCap > 0 {
@@ -164,7 +180,20 @@ func (s Status) troubles(p *page) {
 			held = append(held, line)
 		}
 	}
+	for _, t := range s.Yours {
+		why := "is yours to do"
+		if t.Role != home.Owner {
+			why = "is for " + t.Role + ", which is not a role"
+		}
+		needs = append(needs, fmt.Sprintf("task %d (%s) %s", t.ID, cli.Line(t.Title, 80), why))
+	}
+	for _, q := range s.Questions {
+		needs = append(needs, fmt.Sprintf("%s asks: %s (`crew-board answer %d TEXT`)", q.Asker, cli.Line(q.Text, 200), q.ID))
+	}
 	for _, t := range s.Blocked {
+		if t.Asking {
+			continue
+		}
 		needs = append(needs, fmt.Sprintf("task %d (%s) is blocked: %s", t.ID, cli.Line(t.Title, 50), cli.Line(t.Reason, 200)))
 	}
 	if more := s.Tasks[task.Blocked] - len(s.Blocked); more > 0 {

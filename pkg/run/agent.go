@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"nightcrew/pkg/board"
 	"nightcrew/pkg/brief"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
+	"nightcrew/pkg/memory"
 	"nightcrew/pkg/runner"
 	"nightcrew/pkg/task"
 	"nightcrew/pkg/world"
@@ -48,7 +50,9 @@ func Agent(ctx context.Context, w *Wrapper) task.Ending {
 	} else if err != nil {
 		result.Failure, result.Cause = task.OutFailed, err.Error()
 	}
-	return w.conclude(cell, result, b.Mail)
+	e := w.conclude(cell, result, b.Mail)
+	e.Conflicted = b.Conflicts
+	return e
 }
 
 // facts gathers what the board and the mailbox have for the brief.
@@ -59,11 +63,14 @@ func (w *Wrapper) facts() (b brief.Brief, err error) {
 			return b, err
 		}
 	}
-	var errs [4]error
+	var errs [7]error
 	b.Needs, errs[0] = w.Board.Needs(w.Task.ID, brief.MaxNeeds)
 	b.Runs, errs[1] = w.Board.RunsOf(w.Task.ID)
 	b.Notes, errs[2] = w.Board.Notes(w.Task.ID)
 	b.Mail, errs[3] = w.mail()
+	b.Open, errs[4] = w.Board.Questions(true, brief.MaxQuestions)
+	b.Decided, errs[5] = w.Board.Questions(false, brief.MaxQuestions)
+	b.Memory, errs[6] = memory.Section(w.Crew.Home, w.Run.Role, w.Task.Title+"\n"+task.Clip(w.Task.Body, 2000))
 	return b, errors.Join(errs[:]...)
 }
 
@@ -94,6 +101,7 @@ func (w *Wrapper) prepare(ctx context.Context, cell Cell, b *brief.Brief) error 
 	case cell.Exists():
 		if _, err = w.save(cell); err == nil { // the last run may have failed to
 			b.Conflicts, err = cell.Update(p.Git)
+			b.Conflicts = slices.Compact(slices.Sorted(slices.Values(append(b.Conflicts, w.Task.Conflicted...))))
 		}
 	default:
 		err = cell.Clone(p.Git)
@@ -163,8 +171,8 @@ func (w *Wrapper) conclude(cell Cell, result runner.Result, received []mail.Mess
 			e.Outcome, e.Cause = task.OutFailed, fmt.Sprintf("its files are still in %s, but not committed: %v", cell.Dir, err)
 		}
 	}
-	if e.Outcome == task.OutDone && w.Task.Kind == task.Mail && text != "" {
-		w.answer(received, text)
+	if e.Outcome.Well() && w.Task.Kind == task.Mail && w.Run.Step == task.StepWork {
+		w.AtEnd = func(tx *board.Tx) error { return w.answer(tx, received, text) }
 	}
 	return e
 }
@@ -172,14 +180,4 @@ func (w *Wrapper) conclude(cell Cell, result runner.Result, received []mail.Mess
 func (w *Wrapper) save(cell Cell) (git.Saved, error) {
 	p := w.Crew.Projects[w.Task.Project]
 	return cell.Save(git.Repo{Dir: p.Repo, Branch: p.Branch}, w.Run.Role, fmt.Sprintf("Save run %d of %s", w.Run.ID, w.Task.Name()))
-}
-
-// answer replies to the latest message from a person, if there is one.
-func (w *Wrapper) answer(received []mail.Message, text string) {
-	for _, m := range received {
-		if m.From != task.Crew && !w.Crew.HasRole(m.From) {
-			subject := "Re: " + strings.TrimPrefix(m.Subject, "Re: ")
-			w.reply = []task.Letter{{From: w.Run.Role, To: home.Owner, Subject: subject, Body: text, InReplyTo: m.ID}}
-		}
-	}
 }

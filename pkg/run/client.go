@@ -64,7 +64,7 @@ func (w *Wrapper) seat(cell Cell) (seat, error) {
 		}
 	}
 	return seat{cell.with(append(env, relay.DirVar+"="+w.temp), append(own, role.Writable...)), runner.Request{
-		Role: role, Claude: c.Claude, Secrets: w.Secrets, ConfigDir: c.ClaudeDir(), Dir: cell.Dir, Temp: w.temp,
+		Role: role, Claude: c.Claude, Servers: c.MCP, Secrets: w.Secrets, ConfigDir: c.ClaudeDir(), Dir: cell.Dir, Temp: w.temp,
 		Charter: charter, Session: w.Run.Session, BudgetUSD: w.Run.Reserve,
 	}}, nil
 }
@@ -95,18 +95,18 @@ func (w *Wrapper) Ask(ctx context.Context, question, schema string) (runner.Resu
 // resumed is replaced by a new one, once.
 func (w *Wrapper) converse(ctx context.Context, s seat, brief func(resumed bool) string) (runner.Result, error) {
 	env := append(w.identity(), proc.MarkVar+"="+Mark(w.Crew.Home, w.Run.ID), "TMPDIR="+os.TempDir())
-	server, err := relay.Serve(w.temp, append(env, world.Inherit("HOME", "TZ")...))
+	server, err := relay.Serve(w.temp, append(env, world.Inherit("HOME", "PATH", "TZ")...))
 	if err != nil {
 		return runner.Result{}, err
 	}
 	defer server.Close()
-	s.request.Resume = w.Run.Session != "" && w.Run.Session == w.Task.Session
-	first, err := w.call(ctx, s, brief(s.request.Resume))
+	s.request.Resume = w.Run.Resumed
+	first, err := w.call(ctx, s, brief(w.Run.Resumed && w.Run.Session == w.Task.Session))
 	if err != nil || !s.request.Resume || !first.Unresumable {
 		return first, err
 	}
 	start := *w.Run.Start
-	start.Session = uuid.NewString()
+	start.Session, start.Resumed = uuid.NewString(), false
 	if err := w.Board.Update("", func(tx *board.Tx) error { w.record(tx, "restarted", start); return nil }); err != nil {
 		return first, err
 	}
@@ -147,6 +147,9 @@ func (w *Wrapper) call(ctx context.Context, s seat, brief string) (runner.Result
 // Ending is what a client's result says by itself. Its outcome is "" if the client ended cleanly.
 func (w *Wrapper) Ending(r runner.Result) task.Ending {
 	e := task.Ending{Outcome: r.Failure, Cause: r.Cause, Usage: r.Usage, ResetsAt: r.ResetsAt}
+	if (e.Outcome == task.OutLimited || e.Outcome == task.OutAuth) && e.Tokens == (task.Tokens{}) {
+		e.CostUSD = new(0.0) // the provider never answered, so it billed nothing
+	}
 	if r.Window != nil {
 		e.Window = &task.Window{Used: r.Window.Used, ResetsAt: r.Window.ResetsAt}
 	}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"os"
+	"slices"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/desk"
@@ -29,7 +30,9 @@ func (w *Wrapper) end(e task.Ending) error {
 		}
 		rules, err := w.rules()
 		tx.End(w.Task, w.Run, rules)
-		tx.Mail = append(tx.Mail, w.reply...)
+		if err == nil && w.AtEnd != nil {
+			err = w.AtEnd(tx)
+		}
 		return err
 	})
 	if err == nil {
@@ -47,6 +50,13 @@ func (w *Wrapper) rules() (rules task.Rules, err error) {
 		if rules.Origin, err = w.Board.Task(t.Origin); err != nil {
 			return rules, err
 		}
+	}
+	if w.Run.Outcome == task.OutDone && rules.Merges && !w.Run.Changed {
+		parts, err := board.Collect(w.Board.Tasks(board.Filter{Epic: t.ID}))
+		if err != nil {
+			return rules, err
+		}
+		rules.PartLanded = slices.ContainsFunc(parts, func(part task.Task) bool { return part.Landed != "" })
 	}
 	if !w.Run.Outcome.Well() {
 		if rules.Recent, err = w.Board.Recent(w.Run.Role, w.Run.Project, 30); err != nil {

@@ -84,17 +84,19 @@ func (w *Wrapper) reap(id int64) error {
 	}
 	result := w.reread()
 	result.Failure, result.Cause = task.OutLost, cause
-	return w.end(w.conclude(cell, result, received))
+	e := w.conclude(cell, result, received)
+	e.Conflicted = w.Task.Conflicted
+	return w.end(e)
 }
 
 // reread takes the usage and the state of the conversation from a dead run's transcript.
 func (w *Wrapper) reread() runner.Result {
 	f, err := os.Open(w.Crew.RunFile(w.Run.ID, TranscriptLog))
 	if err != nil { // the client was never started
-		return runner.Result{Usage: task.Usage{CostUSD: new(0.0)}, Started: w.Task.Session != ""}
+		return runner.Result{Usage: task.Usage{CostUSD: new(0.0)}, Started: w.Run.Resumed}
 	}
 	defer f.Close()
-	client := runner.New(runner.Request{Role: w.Crew.Roles[w.Run.Role], Session: w.Run.Session, Resume: w.Run.Session == w.Task.Session})
+	client := runner.New(runner.Request{Role: w.Crew.Roles[w.Run.Role], Session: w.Run.Session, Resume: w.Run.Resumed})
 	_, _ = io.Copy(client, f) // what could not be read leaves the cost unknown
 	return client.Result(proc.Exit{Stopped: true}, "")
 }

@@ -7,10 +7,12 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,8 +34,8 @@ type Wrapper struct {
 	// Task is as it was when the run started, or the zero Task.
 	Task    task.Task
 	Secrets home.Secrets
-	// reply goes out in the transaction that ends the run.
-	reply []task.Letter
+	// AtEnd, if a step sets it, is called in the transaction that ends the run.
+	AtEnd func(*board.Tx) error
 	temp  string
 }
 
@@ -80,7 +82,16 @@ func lockRun(h home.Home, id int64, patience time.Duration) (durable.Lock, error
 }
 
 // Mark is what a run's processes carry in their environment.
-func Mark(h home.Home, id int64) string { return fmt.Sprint(h, "#", id) }
+func Mark(h home.Home, id int64) string {
+	dir, _ := filepath.EvalSymlinks(string(h)) // a reaper may know the home by another path
+	return fmt.Sprint(cmp.Or(dir, string(h)), "#", id)
+}
+
+// AwaitExit returns when an ended run's wrapper has cleared up after itself, or has had long enough.
+func AwaitExit(h home.Home, id int64) {
+	lock, _ := lockRun(h, id, 30*time.Second)
+	lock.Release()
+}
 
 // markChildren marks the git commands that the wrapper itself starts, so that a reaper ends them too.
 func (w *Wrapper) markChildren() (undo func()) {
@@ -100,7 +111,7 @@ func (w *Wrapper) Actor() string {
 	if w.Run.Step.ByAgent() {
 		return w.Run.Role
 	}
-	return "crew-land"
+	return cmp.Or(w.Run.Program, "crew-land")
 }
 
 // confirm records the start, unless the run was reaped or started before.
@@ -112,20 +123,30 @@ func (w *Wrapper) confirm(id int64) error {
 		if w.Run.Start != nil || w.Run.Ending != nil {
 			return fault.Usage("run %d has had its turn; `crew logs %[1]d` shows it", id)
 		}
-		start := task.Start{Started: tx.Now, Timeout: w.Crew.Projects[w.Run.Project].GateTimeout.Seconds()}
+		start := task.Start{Started: tx.Now, Timeout: cmp.Or(w.Run.Allowed, w.Crew.Projects[w.Run.Project].GateTimeout.Seconds())}
 		if role, ok := w.Crew.Roles[w.Run.Role]; ok {
 			start.Timeout = role.Timeout.Seconds()
 			_, start.Charter, _ = w.Crew.Charter(role.Name) // the step reports a missing charter
 		}
-		if w.Run.Step == task.StepWork {
-			start.Session = w.Task.Session
-		}
-		if start.Session == "" && w.Run.Model != "" && w.Run.Task != 0 {
-			start.Session = uuid.NewString()
-		}
+		var err error
+		start.Session, start.Resumed, err = w.session()
 		w.record(tx, "started", start)
-		return nil
+		return err
 	})
+}
+
+// session is the role's standing conversation, else the one that the task's last run was cut short in, else a new one.
+func (w *Wrapper) session() (id string, resumed bool, err error) {
+	switch {
+	case w.Run.Model == "" || w.Run.Task == 0:
+		return "", false, nil
+	case w.Run.Step != task.StepWork:
+	case w.Crew.Roles[w.Run.Role].Conversation:
+		id, err = w.Board.Conversation(w.Run.Role)
+	default:
+		id = w.Task.Session
+	}
+	return cmp.Or(id, uuid.NewString()), id != "", err
 }
 
 func (w *Wrapper) record(tx *board.Tx, what string, start task.Start) {

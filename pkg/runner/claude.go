@@ -52,7 +52,11 @@ func (c *claude) Call() (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
-	return Call{Argv: c.argv(program, system), Env: c.environ(shellSetup), Stdin: userMessage(c.req.Brief)}, nil
+	servers, err := c.serverFlags()
+	if err != nil {
+		return Call{}, err
+	}
+	return Call{Argv: append(c.argv(program, system), servers...), Env: c.environ(shellSetup), Stdin: userMessage(c.req.Brief)}, nil
 }
 
 func (c *claude) argv(program, systemFile string) []string {
@@ -76,6 +80,9 @@ func (c *claude) argv(program, systemFile string) []string {
 		rules = nil
 	}
 	option(true, "--tools", strings.Join(toolNames(rules), ","))
+	for _, server := range c.servers() {
+		rules = append(slices.Clip(rules), "mcp__"+server)
+	}
 	option(len(rules) > 0, append([]string{"--allowedTools"}, rules...)...)
 	option(r.Schema != "", "--json-schema", r.Schema)
 	option(r.Role.Model != "", "--model", r.Role.Model)

@@ -19,7 +19,7 @@ func request(t *testing.T) runner.Request {
 		Role: home.Role{
 			Name: "builder", Runner: home.RunnerClaude, Model: "opus", Context: 200_000,
 			Timeout: home.Duration{Duration: 20 * time.Minute},
-			Tools:   []string{"Bash", "Read", "Edit", "Write", "Glob", "Grep"},
+			Grant:   home.Grant{Tools: []string{"Bash", "Read", "Edit", "Write", "Glob", "Grep"}},
 		},
 		Claude: home.Claude{Bin: "false"}, ConfigDir: t.TempDir(), Dir: t.TempDir(), Temp: t.TempDir(),
 		Charter: "You build.", Brief: "Build it.", Session: session,

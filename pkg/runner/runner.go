@@ -23,6 +23,8 @@ type Request struct {
 	Role    home.Role
 	Claude  home.Claude
 	Secrets home.Secrets
+	// Servers holds the MCP servers, of which the role gets those that it names.
+	Servers map[string]home.MCP
 	// ConfigDir is the crew's own configuration folder for the client.
 	ConfigDir string
 	// Dir is the working directory. Its CLAUDE.md and AGENTS.md reach the model.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,6 +43,11 @@ func Prepare(h home.Home, g Goal) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if known && p.Name != "" {
+		if err := g.announce(p); err != nil {
+			return "", err
+		}
+	}
 	if err := checkTeam(c, g.Ask); err != nil {
 		return "", err
 	}
@@ -59,9 +65,7 @@ func Prepare(h home.Home, g Goal) (string, error) {
 	if known {
 		return p.Name, nil
 	}
-	if h.HasRole("judge") {
-		p.Review = "judge"
-	}
+	p.Review = h.UsualReviewer()
 	if err := h.Register(p); err != nil {
 		return "", err
 	}
@@ -131,7 +135,7 @@ func (g Goal) project(c *home.Crew) (p home.Project, known bool, err error) {
 			if name = registered(c, repo); name == "" {
 				return home.Project{Name: freeName(c, repo.Dir), Repo: repo.Dir, Branch: repo.Branch}, false, repo.Check()
 			}
-		} else if name = c.SoleProject(); name == "" || g.Dir != "" {
+		} else if name = c.SoleProject(); name == "" || g.Dir != "" || !errors.Is(notARepo, git.ErrNoRepo) || emptyFolder() {
 			return p, false, notARepo
 		}
 	}
@@ -143,6 +147,25 @@ func (g Goal) project(c *home.Crew) (p home.Project, known bool, err error) {
 	}
 	opened, err := run.OpenProject(c, name)
 	return opened.Project, true, err
+}
+
+// emptyFolder is where people start a new project, so a goal typed there is for no old one.
+func emptyFolder() bool {
+	entries, _ := os.ReadDir(".")
+	return len(entries) == 0
+}
+
+// announce says where the work will land, and has a person confirm that if it is not where they stand.
+func (g Goal) announce(p home.Project) error {
+	fmt.Fprintf(os.Stderr, "The goal is for the project %s: it lands on %s in %s.\n", p.Name, p.Branch, p.Repo)
+	if here, _ := git.Discover(cmp.Or(g.Dir, ".")); !g.Ask || g.Project != "" || here.Branch == p.Branch {
+		return nil
+	}
+	fmt.Fprint(os.Stderr, "That is not the branch that you are on. Go on? [y/N] ")
+	if answer, _ := bufio.NewReader(os.Stdin).ReadString('\n'); !strings.HasPrefix(strings.ToLower(answer), "y") {
+		return fault.Usage("nothing was filed; to land elsewhere, change [projects.%s] in crew.toml, or run this in another repository", p.Name)
+	}
+	return nil
 }
 
 // registered is the name of the project in that repository: the one on its branch, if there are several.
@@ -177,17 +200,19 @@ func (g Goal) propose(p home.Project) (home.Project, error) {
 	if !g.Ask || g.Gate != nil {
 		return p, nil
 	}
-	fmt.Fprintf(os.Stderr, "New project: %s, branch %s. Press Enter to accept each command, or type another.\n", p.Repo, p.Branch)
+	fmt.Fprintf(os.Stderr, "New project: %s, branch %s. Press Enter to accept each command, or type another, or none.\n", p.Repo, p.Branch)
 	in := bufio.NewScanner(os.Stdin)
 	for _, q := range []struct {
 		prompt string
 		value  *string
 	}{{"Setup, run before work and gates", &p.Setup}, {"Gate, which each change must pass (auto: the first task sets one up)", &p.Gate}} {
-		fmt.Fprintf(os.Stderr, "%s [%s]: ", q.prompt, *q.value)
+		fmt.Fprintf(os.Stderr, "%s [%s]: ", q.prompt, cmp.Or(*q.value, "none"))
 		if !in.Scan() {
 			return p, fault.Usage("no answer; nothing was registered")
 		}
-		*q.value = cmp.Or(strings.TrimSpace(in.Text()), *q.value)
+		if *q.value = cmp.Or(strings.TrimSpace(in.Text()), *q.value); *q.value == "none" {
+			*q.value = ""
+		}
 	}
 	return p, nil
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 	"time"
 
 	"nightcrew/pkg/cli"
@@ -35,6 +37,7 @@ type Shift struct {
 // Work ticks until only a person can move anything, and prints a summary. On an interrupt it has
 // the runs that it started save their work, and they go on with the next shift.
 func (s *Shift) Work() error {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // Ctrl-C ends a `tee` first, and the runs must still be stopped
 	d := s.Desk
 	c, err := d.Home.Crew()
 	if err != nil {
@@ -48,10 +51,15 @@ func (s *Shift) Work() error {
 	ctx, restore := cli.Interruptible()
 	defer restore()
 	err = dispatch.Dispatcher{Home: d.Home, Board: d.Board}.Loop(ctx, s.afterTick)
-	if ctx.Err() != nil {
-		restore() // a second Ctrl-C leaves at once, and the wrappers still save
+	interrupted := ctx.Err() != nil
+	if restore(); interrupted { // a second Ctrl-C leaves at once, and the wrappers still save
 		fmt.Fprintln(os.Stderr, "Stopping the runs, and saving their work.")
 		err = errors.Join(AwaitEnd(d, s.started), fault.Again("interrupted; the work so far is saved, and `crew run` goes on with it"))
+	}
+	for _, id := range s.started[max(0, len(s.started)-2*c.Slots):] {
+		if err == nil {
+			run.AwaitExit(d.Home, id)
+		}
 	}
 	if s.Until.After(world.Now()) {
 		err = errors.Join(err, d.Lift(task.KeyUntil))

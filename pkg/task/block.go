@@ -8,7 +8,7 @@ import (
 // Block stops a task, and hands it to whoever can move it: the planner, for a part of a plan
 // or a task too big for its runs, and otherwise, or once the planner has had its turns, the owner.
 func (c *Change) Block(t Task, rules Rules, reason, evidence string, tooBig bool) {
-	rescue := rules.Planner != "" && rules.Planner != t.Role && (t.Epic != 0 || tooBig) &&
+	rescue := rules.Planner != "" && rules.Planner != t.Role && (t.Epic != 0 || tooBig) && t.Kind != Mail &&
 		t.Rescues < MaxRescues && t.Depth+1 < MaxDepth
 	c.Halt(t, reason)
 	if !rescue {
@@ -28,13 +28,33 @@ func (c *Change) Block(t Task, rules Rules, reason, evidence string, tooBig bool
 	}))
 }
 
+// afterRescue has a task that the planner split wait for its parts, and gives one that it left
+// blocked to the owner.
+func (c *Change) afterRescue(origin, rescue Task) {
+	switch {
+	case origin.Status != Blocked || origin.Vetoed || origin.Asking:
+	case origin.Waits > 0:
+		origin.Rescues++
+		c.Revive(origin, "unblocked", "it waits for its new parts", true)
+	default:
+		c.alert(origin, origin.Reason, rescue.Role+" could not move it: "+rescue.Summary)
+	}
+}
+
 // RescueKey is the key of the planner's task about a blocked one.
 func RescueKey(id int64) string { return fmt.Sprint("rescue:", id) }
 
 // Halt blocks a task and tells nobody, for when the owner does it.
 func (c *Change) Halt(t Task, reason string) {
-	t.Reason, t.Lease = Clip(reason, 1000), nil
+	t.Reason, t.Vetoed, t.Lease = Clip(reason, 1000), c.Actor == ByOwner && t.Lease == nil, nil
 	c.Move(&t, Blocked, "blocked", t.Reason)
+}
+
+// ask blocks a task on a question, which the owner's answer unblocks.
+func (c *Change) ask(t Task, by string, v Verdict) {
+	t.Asking = true
+	c.Halt(t, "it asks: "+v.Text)
+	c.Ask = append(c.Ask, Question{Text: v.Text, Options: v.Options, Asker: by, Project: t.Project, Task: t.ID})
 }
 
 func (c *Change) alert(t Task, reason, evidence string) {
@@ -42,7 +62,7 @@ func (c *Change) alert(t Task, reason, evidence string) {
 	if evidence != "" {
 		body += evidence + "\n\n"
 	}
-	c.Tell(Clip("blocked: "+t.Name(), 160), body+fmt.Sprintf(
+	c.tellOf(t, "blocked: "+t.Name(), body+fmt.Sprintf(
 		"See `crew-board show %[1]d`, then `crew-board unblock %[1]d --note TEXT` or `crew-board cancel %[1]d`.", t.ID))
 }
 
@@ -65,14 +85,14 @@ func (c *Change) Revive(t Task, what, note string, anew bool) {
 	if anew {
 		t.Session = ""
 	}
-	t.Spent, t.Reason = Spent{}, ""
+	t.Spent, t.Reason, t.Vetoed = Spent{Charged: t.Charged}, "", false
 	c.Move(&t, to, what, note)
 	c.Drop = append(c.Drop, RescueKey(t.ID))
 }
 
 // Cancel ends a task for good. Its run, if it has one, changes nothing from now on.
 func (c *Change) Cancel(t Task, reason string) {
-	t.Reason, t.Lease = Clip(reason, 300), nil
+	t.Reason, t.Vetoed, t.Lease = Clip(reason, 300), c.Actor == ByOwner, nil
 	c.Move(&t, Cancelled, "cancelled", t.Reason)
 	c.Drop = append(c.Drop, RescueKey(t.ID))
 }

@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -12,13 +13,15 @@ type Rules struct {
 	RetryDelay time.Duration
 	// Merges means that the task's role changes its project, so that its work is checked and landed.
 	Merges bool
-	// Reviewer, Planner and Mender are roles, or "" where there is none.
-	Reviewer, Planner, Mender string
+	// Reviewer, Planner, Mender and Chief are roles, or "" where there is none.
+	Reviewer, Planner, Mender, Chief string
 	// Reserve is the share of a subscription's window that is left to the owner.
 	Reserve float64
 	Holds   Holds
 	// Recent holds the latest ended runs of the same role, or the project's checks and landings; newest first.
 	Recent []Run
+	// PartLanded means that a part of the task has landed, which may leave it nothing to change itself.
+	PartLanded bool
 	// Origin is the task that a rescue is about.
 	Origin Task
 }
@@ -41,11 +44,19 @@ func (c *Change) End(t Task, r Run, rules Rules) {
 	t.Charged += r.Charge()
 	progressed := r.Tree != "" && r.Tree != t.Tree && (t.Tree != "" || r.Changed)
 	if r.Step == StepWork && r.Ending.Commit != "" {
-		t.Commit, t.Tree = r.Ending.Commit, r.Tree
+		t.Commit, t.Tree, t.Changed = r.Ending.Commit, r.Tree, r.Changed
+		if t.Conflicted = r.Conflicted; r.Outcome == OutDone {
+			t.Conflicted = nil
+		}
 	}
 	switch {
 	case t.Step() != r.Step: // cancelled meanwhile
 		c.Move(&t, t.Status, "released", "")
+	case r.Outcome == OutBlocked && r.Verdict.Asks:
+		if r.Step == StepWork {
+			t.Session = r.Resume
+		}
+		c.ask(t, r.Role, *r.Verdict)
 	case r.Step == StepWork:
 		c.endWork(t, r, rules, progressed)
 	default:
@@ -100,10 +111,10 @@ func (c *Change) submit(t Task, r Run, rules Rules) {
 	case t.Waits > 0:
 		t.Rounds++
 		c.reopen(&t, "runs again when the tasks that it filed are finished")
-	case !rules.Merges || t.Kind == Mail && !r.Changed:
+	case !rules.Merges || !r.Changed && (t.Kind == Mail || rules.PartLanded):
 		c.Finish(t)
-		if t.Kind == Rescue && rules.Origin.Status == Blocked {
-			c.alert(rules.Origin, rules.Origin.Reason, t.Role+" could not move it: "+t.Summary)
+		if t.Kind == Rescue {
+			c.afterRescue(rules.Origin, t)
 		}
 	case rules.Reviewer == "":
 		c.Move(&t, Landing, "submitted", "")
@@ -116,9 +127,29 @@ func (c *Change) submit(t Task, r Run, rules Rules) {
 func (c *Change) Finish(t Task) {
 	t.Reason, t.Lease, t.Intent = "", nil, nil
 	c.Move(&t, Done, "done", t.Title)
-	if t.Kind == Goal {
-		c.Tell(Clip("done: "+t.Title, 160), t.Summary)
+	if t.ReportTo != "" {
+		c.tellOf(t, "done: "+t.Name(), fmt.Sprintf("%s says:\n\n%s\n\n%s", t.Role, t.Summary, t.evidence()))
+	} else if t.Kind == Goal {
+		c.tellOf(t, "done: "+t.Title, t.Summary)
 	}
+}
+
+// evidence is what code itself has seen of a task that is done.
+func (t Task) evidence() string {
+	var seen []string
+	if t.Landed != "" {
+		seen = append(seen, fmt.Sprintf("it passed the gate of %s and landed as %.10s, approved by %s", t.Project, t.Landed, cmp.Or(t.Approver, "nobody")))
+	}
+	if t.Rounds > 0 {
+		seen = append(seen, fmt.Sprintf("its parts are finished (`crew-board list --epic %d`)", t.ID))
+	}
+	for _, path := range t.Attached {
+		seen = append(seen, "it attached "+path)
+	}
+	if seen == nil {
+		return "Evidence: none. Nothing landed and nothing is attached, so there is only the claim above."
+	}
+	return "Evidence: " + strings.Join(seen, "; ") + "."
 }
 
 // endFinishing follows a check, a review or a landing.

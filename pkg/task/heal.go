@@ -55,7 +55,7 @@ func (c *Change) heal(t Task, r Run, rules Rules) {
 // pace slows the team to one run at a time as a subscription's window nears the owner's
 // reserve, so that runs in progress do not use it up, and stops the team at the reserve.
 func (c *Change) pace(w Window, rules Rules) {
-	h := Hold{Scope: Agents, Key: KeyWindow, Who: ByClock, Until: w.ResetsAt}
+	h := Hold{Scope: Agents, Key: KeyWindow, Who: ByClock, Until: w.ResetsAt, Spares: rules.Chief}
 	used := fmt.Sprintf("%.0f%% of the subscription's window is used", 100*w.Used)
 	switch old, known := rules.Holds.Find(Agents, KeyWindow); {
 	case rules.Reserve == 0 || !w.ResetsAt.After(c.Now) || known && !old.Single:

@@ -32,12 +32,20 @@ func Only(id int64) Scope { return Scope("task:" + strconv.FormatInt(id, 10)) }
 // Covers reports whether a run, real or planned, lies in the scope.
 func (s Scope) Covers(r Run) bool {
 	switch s {
-	case Team, RoleScope(r.Role), ProjectScope(r.Project), Only(r.Task):
+	case Team, RoleScope(r.Role), ProjectScope(r.Project), Only(r.Task), ChoreScope(r.Chore):
 		return true
 	case Agents:
 		return r.Step.ByAgent()
 	}
-	return s == LandingScope(r.Project) && !r.Step.ByAgent() && !r.Mends
+	return s == LandingScope(r.Project) && (r.Step == StepCheck || r.Step == StepLand) && !r.Mends
+}
+
+// project is the project that the scope names, if it names one.
+func (s Scope) project() string {
+	if kind, name, _ := strings.Cut(string(s), ":"); kind == "project" || kind == "landing" || kind == "push" {
+		return name
+	}
+	return ""
 }
 
 // The keys of holds. A scope has at most one hold of each.
@@ -78,6 +86,8 @@ type Hold struct {
 	Tries int  `json:"tries,omitempty"`
 	// Single means that it never stops all runs, only a second one.
 	Single bool `json:"single,omitempty"`
+	// Spares is a role that it does not apply to.
+	Spares string `json:"spares,omitempty"`
 }
 
 // Active reports whether the hold stops everything in its scope now.
@@ -108,7 +118,7 @@ func (hs Holds) Find(scope Scope, key string) (Hold, bool) {
 func (hs Holds) Against(r Run, live []Run, now time.Time) (against Hold, found bool) {
 	for _, h := range hs {
 		switch {
-		case found && against.Who == ByOwner:
+		case found && against.Who == ByOwner, h.Spares != "" && h.Spares == r.Role:
 		case h.Active(now) && h.Scope.Covers(r):
 			against, found = h, true
 		case !found && h.singles(r) && slices.ContainsFunc(live, h.singles):
@@ -133,7 +143,7 @@ func (c *Change) Place(hs Holds, h Hold, detail string) {
 	if known && old.Incident {
 		h.Since, h.Incident = old.Since, true
 	} else if h.Incident {
-		c.Tell(Clip(h.Reason, 160), strings.TrimSpace(h.Reason+"\n\n"+detail))
+		c.Alarm(h.Scope.project(), Clip(h.Reason, 160), strings.TrimSpace(h.Reason+"\n\n"+detail))
 	}
 	c.Events = append(c.Events, Event{Type: HoldPlaced, Text: h.Reason, Hold: &h})
 }
@@ -142,7 +152,7 @@ func (c *Change) Place(hs Holds, h Hold, detail string) {
 func (c *Change) Lift(h Hold) {
 	c.Events = append(c.Events, Event{Type: HoldLifted, Text: h.Reason, Hold: &h})
 	if h.Incident {
-		c.Tell(Clip("over: "+h.Reason, 160),
+		c.Alarm(h.Scope.project(), Clip("over: "+h.Reason, 160),
 			fmt.Sprintf("This has ended after %s:\n\n%s", c.Now.Sub(h.Since).Round(time.Second), h.Reason))
 	}
 }

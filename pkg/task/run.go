@@ -8,17 +8,18 @@ import (
 // A Step is the kind of a run.
 type Step string
 
-// The steps. Only the Conductor's has no task, and takes no slot.
+// The steps. The last two have no task.
 const (
 	StepWork    Step = "work"
 	StepCheck   Step = "check"
 	StepReview  Step = "review"
 	StepLand    Step = "land"
 	StepConduct Step = "conduct"
+	StepChore   Step = "chore"
 )
 
 // ByAgent reports that a role does this step, and not code.
-func (s Step) ByAgent() bool { return s != StepCheck && s != StepLand }
+func (s Step) ByAgent() bool { return s == StepWork || s == StepReview || s == StepConduct }
 
 // A Run is one supervised go at one step. It is claimed, then started by its wrapper, then ended.
 type Run struct {
@@ -41,10 +42,18 @@ type Claim struct {
 	// Reserve is the most that the run may spend, in dollars.
 	Reserve float64 `json:"reserve_usd,omitempty"`
 	// Mail holds the keys of the unread messages that this run, and no other, is given.
-	Mail  []string `json:"mail,omitempty"`
-	Depth int      `json:"depth,omitempty"`
+	Mail []string `json:"mail,omitempty"`
+	// Depth and Root are those of its task, or of the mail that it continues.
+	Depth int   `json:"depth,omitempty"`
+	Root  int64 `json:"root,omitempty"`
 	// Mends is set for work on a red main branch.
 	Mends bool `json:"mends,omitempty"`
+	// Apart is set for a run that takes none of the team's slots.
+	Apart bool `json:"apart,omitempty"`
+	// Chore, Program and Allowed, in seconds, are a chore's name, wrapper and timeout.
+	Chore   string  `json:"chore,omitempty"`
+	Program string  `json:"program,omitempty"`
+	Allowed float64 `json:"allowed,omitempty"`
 	// Horizon is the newest task that the Conductor could know of.
 	Horizon int64 `json:"horizon,omitempty"`
 }
@@ -55,7 +64,9 @@ type Start struct {
 	// Timeout is in seconds.
 	Timeout float64 `json:"timeout,omitempty"`
 	Session string  `json:"session,omitempty"`
-	Charter string  `json:"charter,omitempty"`
+	// Resumed means that the conversation began in an earlier run.
+	Resumed bool   `json:"resumed,omitempty"`
+	Charter string `json:"charter,omitempty"`
 }
 
 // A Verdict is what an agent says of its own run.
@@ -65,6 +76,9 @@ type Verdict struct {
 	Text     string   `json:"text,omitempty"`
 	Score    *int     `json:"score,omitempty"`
 	Attached []string `json:"attached,omitempty"`
+	// Asks turns a block into a question to the owner, which may offer Options.
+	Asks    bool     `json:"asks,omitempty"`
+	Options []string `json:"options,omitempty"`
 }
 
 // Ending is what code saw when a run was over.
@@ -83,6 +97,8 @@ type Ending struct {
 	Commit  string `json:"commit,omitempty"`
 	Tree    string `json:"tree,omitempty"`
 	Changed bool   `json:"changed,omitempty"`
+	// Conflicted lists the files that merging main left in conflict for this run.
+	Conflicted []string `json:"conflicted,omitempty"`
 	// Resume is the conversation, if it can be continued.
 	Resume string `json:"resume,omitempty"`
 	// Unfit is the role or the project whose set-up kept the run from being tried.
@@ -117,13 +133,9 @@ func (r Run) Charge() float64 {
 	return *r.CostUSD
 }
 
-// Event returns an event about the run. Agents' runs have the types run.*; the others check.* and land.*.
+// Event returns an event about the run. Only agents' runs have the types run.*.
 func (r Run) Event(what, actor string) Event {
-	prefix := "run"
-	if !r.Step.ByAgent() {
-		prefix = string(r.Step)
-	}
-	return Event{Type: prefix + "." + what, Actor: actor, Task: r.Task, Run: r.ID, Role: r.Role}
+	return Event{Type: r.family() + "." + what, Actor: actor, Task: r.Task, Run: r.ID, Role: r.Role}
 }
 
 // Well reports that the run did what it was there for, whatever that meant for its task.
@@ -153,7 +165,7 @@ func (t Task) Claimed(r Run) Event {
 func (r Run) Name() string {
 	switch {
 	case r.Task == 0:
-		return fmt.Sprintf("run %d (%s)", r.ID, r.Role)
+		return fmt.Sprintf("run %d (%s)", r.ID, r.Role+r.Chore)
 	case r.Role == "":
 		return fmt.Sprintf("run %d (%s of task %d)", r.ID, r.Step, r.Task)
 	}

@@ -79,11 +79,13 @@ type Spec struct {
 	// Key, if set, is shared with no other unfinished task.
 	Key string `json:"key,omitempty"`
 	// Origin is the task that caused this one, Root the first of that chain, and Depth its length.
-	Origin  int64     `json:"origin,omitempty"`
-	Root    int64     `json:"root,omitempty"`
-	Depth   int       `json:"depth,omitempty"`
-	Author  string    `json:"author"`
-	Created time.Time `json:"created"`
+	Origin int64 `json:"origin,omitempty"`
+	Root   int64 `json:"root,omitempty"`
+	Depth  int   `json:"depth,omitempty"`
+	// ReportTo is the role that is mailed the result, in place of the owner.
+	ReportTo string    `json:"report_to,omitempty"`
+	Author   string    `json:"author"`
+	Created  time.Time `json:"created"`
 }
 
 // State is how far a task has come.
@@ -97,22 +99,31 @@ type State struct {
 	Rescues int `json:"rescues,omitempty"`
 	// Run is the one run that may change the task. It outlasts a cancellation until that run ends.
 	Run int64 `json:"run,omitempty"`
+	// Vetoed means that the owner blocked or cancelled it, which agents may not undo.
+	Vetoed bool `json:"vetoed,omitempty"`
+	// Asking means that it is blocked on a question to the owner.
+	Asking bool `json:"asking,omitempty"`
 	// Lease is held by an outside worker; Leases counts how many were given.
 	Lease  *Lease `json:"lease,omitempty"`
 	Leases int    `json:"leases,omitempty"`
 	// Session is the conversation to resume, after a run was cut short.
 	Session string `json:"session,omitempty"`
 	// Commit and Tree are the work as last saved. Checked and Approver are about that commit.
-	Commit   string `json:"commit,omitempty"`
-	Tree     string `json:"tree,omitempty"`
-	Checked  bool   `json:"checked,omitempty"`
-	Approver string `json:"approver,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	Tree   string `json:"tree,omitempty"`
+	// Changed means that the work differs from the branch. Conflicted lists the files of a merge
+	// that a run was asked to resolve, until one says that it is done.
+	Changed    bool     `json:"changed,omitempty"`
+	Conflicted []string `json:"conflicted,omitempty"`
+	Checked    bool     `json:"checked,omitempty"`
+	Approver   string   `json:"approver,omitempty"`
 	// Intent is the move of the main branch that may have begun.
 	Intent *Intent `json:"intent,omitempty"`
+	Pull   *Pull   `json:"pull,omitempty"`
 	Landed string  `json:"landed,omitempty"`
 }
 
-// Spent is what a task has used of each bound. Putting it back on its way starts them afresh.
+// Spent is what a task has used of each bound. Putting it back on its way starts them afresh, save that only the owner renews its budget.
 type Spent struct {
 	// Attempts counts the runs that came to nothing, and the changes that were sent back.
 	Attempts  int `json:"attempts"`

@@ -33,7 +33,11 @@ CREATE TABLE total (
 ) WITHOUT ROWID;
 CREATE TABLE counter (name TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID;
 
+CREATE TABLE entry (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE hold (scope TEXT, key TEXT, hold TEXT, PRIMARY KEY (scope, key)) WITHOUT ROWID;
+
+CREATE TABLE question (id INTEGER PRIMARY KEY, open INTEGER, question TEXT);
+CREATE INDEX question_open ON question (open);
 
 -- What is committed but not yet in a Maildir: a message to deliver, or (raw is null) one to mark read.
 CREATE TABLE outbox (id INTEGER PRIMARY KEY, box TEXT, key TEXT, raw BLOB);

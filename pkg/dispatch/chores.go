@@ -1,0 +1,44 @@
+package dispatch
+
+import (
+	"slices"
+	"time"
+
+	"nightcrew/pkg/board"
+	"nightcrew/pkg/home"
+	"nightcrew/pkg/task"
+)
+
+// A choreSource lists its chores with the time at which each is next due. It is called in every
+// tick's transaction, so it must be quick and start no process.
+type choreSource func(*home.Crew, *board.Tx) ([]task.Chore, error)
+
+var choreSources []choreSource
+
+// horizon is the timer's period. A chore that is due later than that needs no alarm of its own.
+const horizon = 5 * time.Minute
+
+// chores claims those that are due, unless one is held or still running.
+func (f *filling) chores(c *home.Crew, tx *board.Tx) error {
+	for _, source := range choreSources {
+		chores, err := source(c, tx)
+		if err != nil {
+			return err
+		}
+		for _, chore := range chores {
+			r := chore.Run()
+			switch {
+			case f.view.heldWait(r) != nil || slices.ContainsFunc(f.view.Live, func(live task.Run) bool { return live.Chore == chore.Name }):
+			case !chore.Due.After(tx.Now):
+				if err := f.claim(tx, Start{Run: r}); err != nil {
+					return err
+				}
+				r.Claimed = tx.Now
+				f.view.Live = append(f.view.Live, r)
+			case chore.Due.Sub(tx.Now) < horizon:
+				f.Next = earliest(f.Next, chore.Due)
+			}
+		}
+	}
+	return nil
+}

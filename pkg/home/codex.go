@@ -1,0 +1,4 @@
+package home
+
+// Codex is the [codex] table.
+type Codex struct{}

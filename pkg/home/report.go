@@ -1,0 +1,6 @@
+package home
+
+// Report is the [report] table.
+type Report struct{}
+
+func (Report) problem() string { return "" }

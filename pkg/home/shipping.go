@@ -1,0 +1,6 @@
+package home
+
+// Shipping is a project's keys for deploying.
+type Shipping struct{}
+
+func (Project) shippingProblem() string { return "" }
