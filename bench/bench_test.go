@@ -8,9 +8,11 @@
 package bench
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"nightcrew/pkg/crewtest"
@@ -23,6 +25,8 @@ type bench struct {
 	// tools holds the programs of testdata.
 	tools string
 }
+
+var later = map[string]func(*bench, *testing.T){}
 
 func TestBench(t *testing.T) {
 	b := &bench{tools: t.TempDir()}
@@ -40,6 +44,9 @@ func TestBench(t *testing.T) {
 	t.Run("watchdog", b.watchdog)
 	t.Run("guardian", b.guardian)
 	t.Run("memory", b.memory)
+	for _, name := range slices.Sorted(maps.Keys(later)) {
+		t.Run(name, func(t *testing.T) { later[name](b, t) })
+	}
 	check(t, b.print(os.Stdout))
 }
 

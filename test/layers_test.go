@@ -13,9 +13,9 @@ var layers = [][]string{
 	{"fault", "cli", "durable", "world", "home", "proc", "sandbox", "git", "task", "relay"},
 	{"ledger", "mail", "memory", "board"},
 	{"runner", "service", "watch", "github", "telegram", "speech", "notion"},
-	{"desk", "brief", "run", "land", "intake", "charter", "deploy", "dispatch"},
+	{"desk", "brief", "run", "land", "intake", "loop", "charter", "deploy", "dispatch"},
 	{"health", "report", "shift", "chat", "web", "rehearse"},
-	{"crewtest", "standin"},
+	{"crewtest", "standin", "chattest", "githubtest"},
 }
 
 func goList(t *testing.T, args ...string) []string {

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/cli"
-	"nightcrew/pkg/durable"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
@@ -124,20 +122,4 @@ func enactGrant(c *home.Crew, _ *board.Tx, q task.Question) error {
 		return err
 	}
 	return c.AddGrant(q.Proposal.Name, grantOf(q.Proposal))
-}
-
-func checkLoop(c *home.Crew, p *task.Proposal) error {
-	if _, err := os.Stat(c.Path("loops", p.Name)); err == nil {
-		return fault.Usage("there is a loop %s already; choose another name", p.Name)
-	}
-	for name, text := range p.Files {
-		if strings.TrimSpace(text) == "" {
-			return fault.Usage("the loop's %s is empty; see `crew-propose loop --help`", name)
-		}
-	}
-	return nil
-}
-
-func enactLoop(c *home.Crew, _ *board.Tx, q task.Question) error {
-	return durable.WriteDir(c.Path("loops", q.Proposal.Name), q.Proposal.Files)
 }
