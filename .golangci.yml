@@ -5,6 +5,9 @@ linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
   settings:
+    staticcheck:
+      # QF1008 would drop embedded fields' names, which say whose Commit or Red is meant.
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     errcheck:
       exclude-functions:
         - fmt.Fprint

@@ -78,14 +78,12 @@ func (d *Desk) Notify() error {
 	return errors.Join(failure, d.do("notify", 0, func(tx *board.Tx, _ task.Task) error {
 		holds, err := tx.Holds()
 		old, known := holds.Find(NotifyScope, task.KeyUnfit)
-		if known && old.Active(tx.Now) && failure != nil { // the same outage, seen twice
-			return err
-		} else if failure != nil {
+		if failure != nil && (!known || !old.Active(tx.Now)) { // else it is the same outage, seen twice
 			tx.Place(holds, task.Hold{
 				Scope: NotifyScope, Key: task.KeyUnfit, Who: task.ByOwner, Reason: failure.Error(), Probe: true,
 				Tries: old.Tries + 1, Until: tx.Now.Add(task.Backoff(time.Minute, old.Tries+1, time.Hour)),
 			}, "")
-		} else if known {
+		} else if known && failure == nil {
 			tx.Lift(old)
 		}
 		return err

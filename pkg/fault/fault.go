@@ -1,7 +1,7 @@
 // Package fault gives errors their exit code, and checks their one result type.
 //
 // A message names the object, then the cause, then the next step:
-// `agents/x/agent.toml:3: unknown key "modle"; remove it or see docs/configuration.md`.
+// `agents/x/agent.toml:3: unknown key "timeouts"; remove it or see docs/configuration.md`.
 package fault
 
 import (

@@ -1,8 +1,8 @@
 package home
 
 import (
+	"slices"
 	"strconv"
-	"strings"
 )
 
 // Limits bound each run where the launcher can, which is under systemd. "" sets no limit.
@@ -15,7 +15,7 @@ type Limits struct {
 
 // problem is stricter than systemd, which would take "4" as four bytes and kill every run.
 func (l Limits) problem() string {
-	if n, unit := quantity(l.Memory); l.Memory != "" && (n == 0 || !strings.Contains("MGT%", unit) || unit == "%" && n > 100) {
+	if n, unit := quantity(l.Memory); l.Memory != "" && (n == 0 || !slices.Contains([]string{"M", "G", "T", "%"}, unit) || unit == "%" && n > 100) {
 		return `limits.memory must be a whole number of M, G or T, such as "4G", or a share such as "25%"`
 	}
 	if n, unit := quantity(l.CPU); l.CPU != "" && (n == 0 || unit != "%") {

@@ -8,7 +8,7 @@ import (
 	"nightcrew/pkg/fault"
 )
 
-// Auto, as a project's gate, has the setup and the gate taken from the project's own files.
+// Auto as a project's gate has the setup and the gate taken from the project's own files.
 const Auto = "auto"
 
 const judge = "judge"
