@@ -33,7 +33,13 @@ type Watch struct {
 }
 
 // Watches lists the [watch] tables in order, with their defaults filled in and their paths absolute.
+// A home with a chat has one for the bridge, unless the owner has written their own.
 func (h Home) Watches(s Settings) (watches []Watch) {
+	if _, own := s.Watch[ChatProgram]; !own && h.HasChat() {
+		all := map[string]Watch{ChatProgram: {HeartbeatFile: h.ChatHeartbeatFile()}}
+		maps.Copy(all, s.Watch)
+		s.Watch = all
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.Watch)) {
 		w := s.Watch[name]
 		w.Name = name

@@ -71,6 +71,15 @@ func (b Box) Unread() ([]Entry, error) {
 	return b.list(func(e Entry) bool { return !e.has(maildir.FlagSeen) && !e.has(maildir.FlagTrashed) })
 }
 
+// Unflagged lists the unread messages that Flag has not set aside.
+func (b Box) Unflagged() ([]Entry, error) {
+	unread, err := b.Unread()
+	return slices.DeleteFunc(unread, func(e Entry) bool { return e.has(maildir.FlagFlagged) }), err
+}
+
+// Flag sets a message aside for a person, and leaves it unread.
+func (b Box) Flag(key string) error { return b.mark(maildir.FlagFlagged, key) }
+
 // All lists every message without opening them.
 func (b Box) All() ([]Entry, error) { return b.list(func(Entry) bool { return true }) }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"strconv"
 	"strings"
 	"time"
@@ -49,12 +50,20 @@ type Message struct {
 	Depth int `json:"-"`
 	// Root is the task with which that chain began.
 	Root int64 `json:"-"`
+	// Files are attached by Compose. Load only names them, in the body.
+	Files []File `json:"-"`
 }
 
-// Compose returns a new key, which sorts by time, and the message in RFC 5322 form.
+// A File is an attachment. Type is its media type, if that is known.
+type File struct {
+	Name, Type string
+	Data       []byte
+}
+
+// Compose returns the message in RFC 5322 form, and its key: its own, or a new one that sorts by time.
 func (m Message) Compose() (key string, raw []byte, err error) {
 	now := world.Now()
-	key = fmt.Sprintf("%d.N%09dR%s.nightcrew", now.Unix(), now.Nanosecond(), uuid.NewString()[:8])
+	key = cmp.Or(m.Key, fmt.Sprintf("%d.N%09dR%s.nightcrew", now.Unix(), now.Nanosecond(), uuid.NewString()[:8]))
 	var h rfc.Header
 	h.SetDate(now)
 	h.SetAddressList("From", []*rfc.Address{{Address: m.From + "@" + domain}})
@@ -76,16 +85,43 @@ func (m Message) Compose() (key string, raw []byte, err error) {
 	if m.Urgent {
 		h.Set(urgentHeader, "high")
 	}
-	h.SetContentType("text/plain", map[string]string{"charset": "utf-8"})
-
 	var out bytes.Buffer
-	body, err := rfc.CreateSingleInlineWriter(&out, h)
-	if err != nil {
+	if err := write(&out, h, strings.TrimRight(m.Body, "\n")+"\n", m.Files); err != nil {
 		return "", nil, fmt.Errorf("compose mail: %w", err)
 	}
-	_, err = io.WriteString(body, strings.TrimRight(m.Body, "\n")+"\n")
-	err = errors.Join(err, body.Close())
-	return key, bytes.ReplaceAll(out.Bytes(), []byte("\r\n"), []byte("\n")), err // Maildir files have Unix line ends
+	return key, bytes.ReplaceAll(out.Bytes(), []byte("\r\n"), []byte("\n")), nil // Maildir files have Unix line ends
+}
+
+func write(out io.Writer, h rfc.Header, body string, files []File) error {
+	fill := func(part io.WriteCloser, err error) func([]byte) error {
+		return func(data []byte) error {
+			if err != nil {
+				return err
+			}
+			_, err = part.Write(data)
+			return errors.Join(err, part.Close())
+		}
+	}
+	utf8 := map[string]string{"charset": "utf-8"}
+	if len(files) == 0 {
+		h.SetContentType("text/plain", utf8)
+		return fill(rfc.CreateSingleInlineWriter(out, h))([]byte(body))
+	}
+	parts, err := rfc.CreateWriter(out, h)
+	if err != nil {
+		return err
+	}
+	var inline rfc.InlineHeader
+	inline.SetContentType("text/plain", utf8)
+	err = fill(parts.CreateSingleInline(inline))([]byte(body))
+	for _, f := range files {
+		var attachment rfc.AttachmentHeader
+		kind, _, _ := mime.ParseMediaType(f.Type) // a sender's word, which may be anything
+		attachment.SetContentType(cmp.Or(kind, "application/octet-stream"), nil)
+		attachment.SetFilename(f.Name)
+		err = cmp.Or(err, fill(parts.CreateAttachment(attachment))(f.Data))
+	}
+	return errors.Join(err, parts.Close())
 }
 
 // parse reads what it can. A file that is no message is kept as a message that says so, because

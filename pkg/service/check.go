@@ -30,7 +30,7 @@ func (in Installation) check() []fault.Finding {
 		return []fault.Finding{{Key: "timers.manager", Cause: err.Error(), Fix: "then run `crew install`"}}
 	}
 	findings := d.inspect(in.allPaths())
-	for _, j := range Jobs {
+	for _, j := range in.jobs() {
 		path := in.view(j).Path
 		if _, err := exec.LookPath(path); err != nil {
 			findings = append(findings, fault.Finding{
@@ -38,6 +38,9 @@ func (in Installation) check() []fault.Finding {
 				Fix: "install the toolkit again, then run `crew install`",
 			})
 		}
+	}
+	if in.Home.HasChat() && !in.Chat {
+		findings = append(findings, fault.Finding{Key: "timers.chat", Cause: "the chat is set up, but its bridge is not installed", Fix: "run `crew install`"})
 	}
 	if in.Manager == Systemd && !lingers() {
 		findings = append(findings, fault.Finding{

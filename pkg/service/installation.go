@@ -25,6 +25,8 @@ type Installation struct {
 	Programs string `json:"programs"`
 	// Environ is what the jobs get on top of the manager's own few variables.
 	Environ []string `json:"environ"`
+	// Chat adds the Telegram bridge to the jobs.
+	Chat bool `json:"chat,omitempty"`
 }
 
 // Native is this system's manager.
@@ -38,7 +40,7 @@ func Native() Manager {
 // Plan describes an installation of h under m, with this process's programs and environment.
 func Plan(h home.Home, m Manager) (Installation, error) {
 	in := Installation{
-		Home: h, Time: world.Now(), Manager: m, Programs: home.ProgramDir(),
+		Home: h, Time: world.Now(), Manager: m, Programs: home.ProgramDir(), Chat: h.HasChat(),
 		Environ: append(environ(h), LauncherVar+"="+string(m), timersVar+"=1"),
 	}
 	for _, text := range append([]string{in.Programs}, in.Environ...) {

@@ -37,6 +37,8 @@ func (in Installation) paths(j Job) []string {
 	switch {
 	case in.Manager == Launchd:
 		return []string{base + ".plist"}
+	case j.Resident():
+		return []string{base + ".service"}
 	case j.OnWake:
 		return []string{base + ".service", base + ".timer", base + ".path"}
 	}
@@ -44,7 +46,7 @@ func (in Installation) paths(j Job) []string {
 }
 
 func (in Installation) allPaths() (paths []string) {
-	for _, j := range Jobs {
+	for _, j := range in.jobs() {
 		paths = append(paths, in.paths(j)...)
 	}
 	return paths
@@ -62,7 +64,7 @@ func (in Installation) Files() (files []File, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, j := range Jobs {
+	for _, j := range in.jobs() {
 		for _, path := range in.paths(j) {
 			var text strings.Builder
 			if err := templates.ExecuteTemplate(&text, "job"+filepath.Ext(path)+".tmpl", in.view(j)); err != nil {
@@ -94,13 +96,17 @@ func (in Installation) Crontab() (lines []string) {
 		name, value, _ := strings.Cut(entry, "=")
 		assignments.WriteString(name + "=" + cronWord(value) + " ")
 	}
-	for _, j := range Jobs {
+	for _, j := range in.jobs() {
 		v := in.view(j)
 		command := assignments.String() + cronWord(v.Path)
 		for _, arg := range j.Args {
 			command += " " + cronWord(arg)
 		}
 		command += " >>" + cronWord(v.LogFile) + " 2>&1"
+		if j.Resident() { // the watchdog starts it at other times
+			lines = append(lines, "@reboot "+command)
+			continue
+		}
 		lines = append(lines, fmt.Sprintf("*/%d * * * * %s", j.Minutes, command))
 		if j.OnWake {
 			lines = append(lines, fmt.Sprintf("* * * * * test ! -e %s || %s", cronWord(v.WakeFile), command))

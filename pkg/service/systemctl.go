@@ -24,15 +24,17 @@ func (s systemctl) reach() error {
 	return nil
 }
 
-// triggers names the timers and path units among files.
+// triggers names the units among files that nothing else starts: timers, path units and the resident service.
 func triggers(files []string) (units []string) {
 	for _, f := range files {
-		if ext := filepath.Ext(f); ext == ".timer" || ext == ".path" {
+		if filepath.Ext(f) != ".service" || resident(f) {
 			units = append(units, filepath.Base(f))
 		}
 	}
 	return units
 }
+
+func resident(unit string) bool { return strings.HasSuffix(unit, "-"+chatJob.Program+".service") }
 
 func (s systemctl) load(files []string) error {
 	if _, err := s.do(append([]string{"enable"}, triggers(files)...)...); err != nil { // also reloads
@@ -90,9 +92,9 @@ func (s systemctl) problem(unit string) string {
 	switch kind := filepath.Ext(unit); {
 	case is["LoadState"] != "loaded":
 		return "is not loaded (" + is["LoadState"] + ")"
-	case kind == ".service":
+	case kind == ".service" && !resident(unit):
 		return ""
-	case is["ActiveState"] != "active":
+	case is["ActiveState"] != "active" && is["ActiveState"] != "activating": // between restarts; the watchdog judges that
 		return "is " + is["ActiveState"]
 	case is["UnitFileState"] != "enabled":
 		return "is not enabled, so it will not start after a reboot"

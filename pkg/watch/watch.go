@@ -17,6 +17,7 @@ import (
 	"nightcrew/pkg/durable"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
+	"nightcrew/pkg/service"
 )
 
 // A Dog minds the watches of one home. Only Pass needs the functions, which are given to it so
@@ -89,14 +90,18 @@ func (d Dog) Pass(names ...string) error {
 }
 
 func (d Dog) watches(names []string) (watches []home.Watch, err error) {
-	for _, name := range names {
-		if _, ok := d.Settings.Watch[name]; !ok {
-			return nil, fault.Usage("no [watch.%s] in crew.toml; the watches are: %s", name, home.Choices(d.Settings.Watch))
+	known := map[string]bool{}
+	for _, w := range d.Home.Watches(d.Settings) {
+		if w.Name == home.ChatProgram && len(w.Restart) == 0 {
+			w.Restart = service.RestartChat(d.Home)
+		}
+		if known[w.Name] = true; len(names) == 0 || slices.Contains(names, w.Name) {
+			watches = append(watches, w)
 		}
 	}
-	for _, w := range d.Home.Watches(d.Settings) {
-		if len(names) == 0 || slices.Contains(names, w.Name) {
-			watches = append(watches, w)
+	for _, name := range names {
+		if !known[name] {
+			return nil, fault.Usage("no [watch.%s] in crew.toml; the watches are: %s", name, home.Choices(known))
 		}
 	}
 	return watches, nil
