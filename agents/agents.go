@@ -12,3 +12,8 @@ var Roles embed.FS
 //
 //go:embed specialists
 var Specialists embed.FS
+
+// Loops holds, under loops/, the examples that `loop-wrap new` starts from.
+//
+//go:embed loops
+var Loops embed.FS

@@ -14,7 +14,7 @@ const help = `NAME:
    crew-confine - run a command in the crew's sandbox
 
 USAGE:
-   crew-confine [--write PATH]... [--read PATH]... [--hide PATH]... [--] COMMAND [ARG]...
+   crew-confine [--write PATH]... [--read PATH]... [--hide PATH]... [--offline] [--] COMMAND [ARG]...
 
 DESCRIPTION:
    Example:
@@ -24,6 +24,8 @@ OPTIONS:
    --write PATH   may be read and written; nothing else may be written
    --read PATH    may be read, although it is below a hidden folder
    --hide PATH    may not be read; everything else may
+   --offline      no network, not even loopback
+   --dry-run      the same as --offline
    --help, -h     show help
    --version, -v  print the version
 

@@ -253,6 +253,9 @@ func (b Brief) ending(t *text) {
 		t.say("Without one of them this run counts for nothing.")
 	case b.Run.Role == home.Chief:
 		t.say("Your final text goes to the owner.")
+	case b.Task.Kind == task.Loop:
+		t.say("Your final text is the result, and code passes it on. If you cannot do the work, run `crew-board block --reason TEXT`.")
+		t.say("The loop's own files are in %s.", b.Crew.Path("loops", strings.TrimPrefix(b.Task.Key, "loop:")))
 	case b.Task.Kind == task.Mail:
 		t.say("Deal with the mail. Your final text goes to the owner, if the owner wrote. Another role hears from you")
 		t.say("only through `crew-mail send ROLE --subject TEXT` (body on stdin): send nothing just to acknowledge.")

@@ -39,6 +39,7 @@ type (
 // Main runs app on the process's arguments and exits.
 func Main(app *App) {
 	prepare(app)
+	keepJournal()
 	args, err := arrange(app, os.Args[1:])
 	if err == nil {
 		err = app.Run(append([]string{app.Name}, args...))
@@ -63,7 +64,9 @@ func prepare(app *App) {
 	if app.Action == nil {
 		app.Action = UnknownCommand
 	}
+	app.Flags = withDryRun(app.Flags)
 	for _, c := range app.Commands {
+		c.Flags = withDryRun(c.Flags)
 		c.OnUsageError = usageError
 		c.HideHelpCommand = true // "help" may be a title
 	}

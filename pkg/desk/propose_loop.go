@@ -2,12 +2,14 @@ package desk
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/durable"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
+	"nightcrew/pkg/loop"
 	"nightcrew/pkg/task"
 )
 
@@ -18,6 +20,27 @@ func checkLoop(c *home.Crew, p *task.Proposal) error {
 	for name, text := range p.Files {
 		if strings.TrimSpace(text) == "" {
 			return fault.Usage("the loop's %s is empty; see `crew-propose loop --help`", name)
+		}
+	}
+	temp, err := os.MkdirTemp("", "loop")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(temp)
+	dir := filepath.Join(temp, p.Name)
+	if err := durable.WriteDir(dir, p.Files); err != nil {
+		return err
+	}
+	l, err := loop.Read(c.Home, p.Name, dir)
+	if err == nil && l.Role != loop.Clerk { // the proposer cannot mend a missing clerk; the owner hears of that
+		err = l.CheckRole(c)
+	}
+	if err != nil {
+		return fault.Usage("%s", strings.ReplaceAll(err.Error(), dir+"/", ""))
+	}
+	for _, path := range l.Writable {
+		if inside, err := filepath.Rel(string(c.Home), path); err == nil && filepath.IsLocal(inside) {
+			return fault.Usage("%s is in the crew's home, where a loop could change its own rights; choose another folder", path)
 		}
 	}
 	return nil

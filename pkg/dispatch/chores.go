@@ -15,8 +15,15 @@ type choreSource func(*home.Crew, *board.Tx) ([]task.Chore, error)
 
 var choreSources []choreSource
 
-// horizon is the timer's period. A chore that is due later than that needs no alarm of its own.
+// horizon is the timer's period. A chore that is due later than that, or at one of its ticks, needs no alarm of its own.
 const horizon = 5 * time.Minute
+
+func (v *View) choreWait(r task.Run) *Wait {
+	if slices.ContainsFunc(v.Live, func(live task.Run) bool { return live.Chore == r.Chore }) {
+		return byCrew("it is running already")
+	}
+	return v.heldWait(r)
+}
 
 // chores claims those that are due, unless one is held or still running.
 func (f *filling) chores(c *home.Crew, tx *board.Tx) error {
@@ -28,14 +35,14 @@ func (f *filling) chores(c *home.Crew, tx *board.Tx) error {
 		for _, chore := range chores {
 			r := chore.Run()
 			switch {
-			case f.view.heldWait(r) != nil || slices.ContainsFunc(f.view.Live, func(live task.Run) bool { return live.Chore == chore.Name }):
+			case f.view.choreWait(r) != nil:
 			case !chore.Due.After(tx.Now):
 				if err := f.claim(tx, Start{Run: r}); err != nil {
 					return err
 				}
 				r.Claimed = tx.Now
 				f.view.Live = append(f.view.Live, r)
-			case chore.Due.Sub(tx.Now) < horizon:
+			case chore.Due.Sub(tx.Now) < horizon && !chore.Due.Equal(chore.Due.Truncate(horizon)):
 				f.Next = earliest(f.Next, chore.Due)
 			}
 		}

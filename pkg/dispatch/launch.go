@@ -13,6 +13,7 @@ import (
 	"nightcrew/pkg/run"
 	"nightcrew/pkg/service"
 	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
 )
 
 // logFile gets what the helpers that a tick launches have to say.
@@ -57,7 +58,7 @@ func (d Dispatcher) notify(c *home.Crew, f *filling) error {
 		return nil
 	}
 	unpassed, err := mail.Unpassed(c.Home)
-	if len(unpassed) == 0 {
+	if len(unpassed) == 0 || world.Outbound("notify the owner") != nil {
 		return err
 	}
 	lock, err := durable.Try(c.LockFile("notify"), 0)

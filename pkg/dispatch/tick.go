@@ -6,16 +6,19 @@
 package dispatch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
 
 	"nightcrew/pkg/board"
+	"nightcrew/pkg/cli"
 	"nightcrew/pkg/desk"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/run"
 	"nightcrew/pkg/service"
 	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
 )
 
 // A Dispatcher ticks for one home.
@@ -55,7 +58,7 @@ func (d Dispatcher) Tick() (Report, error) {
 			return Report{}, err
 		}
 		unreaped := run.Reap(c, d.Board) // one that cannot be reaped must not hold up the rest
-		var f filling
+		f := filling{preview: world.Previewing()}
 		err = d.Board.Update("dispatch", func(tx *board.Tx) error { return f.fill(c, tx) })
 		if err == nil {
 			err = errors.Join(d.launch(c, f.Started), d.notify(c, &f))
@@ -63,6 +66,9 @@ func (d Dispatcher) Tick() (Report, error) {
 		}
 		if err != nil || !d.Home.Woken() {
 			f.Started = started
+			for _, refusal := range f.withheld {
+				cli.Warn("dispatch", refusal)
+			}
 			return f.Report, errors.Join(unreaped, err)
 		}
 	}
@@ -74,6 +80,9 @@ type filling struct {
 	view    *View
 	inboxes inboxes
 	plan    Plan
+	// preview claims nothing, so that a dry run leaves real work as it is. withheld says what.
+	preview  bool
+	withheld []error
 }
 
 func (f *filling) fill(c *home.Crew, tx *board.Tx) error {
@@ -113,6 +122,7 @@ func (f *filling) fill(c *home.Crew, tx *board.Tx) error {
 
 // round claims what can start, and reports whether it changed anything that calls for a new look.
 func (f *filling) round(c *home.Crew, tx *board.Tx) (again bool, err error) {
+	f.withheld = nil
 	if f.view, err = Look(c, tx.Board, tx.Now); err != nil {
 		return false, err
 	}
@@ -167,8 +177,18 @@ func (v *View) keepHouse(c *task.Change) {
 }
 
 func (f *filling) claim(tx *board.Tx, s Start) (err error) {
-	if err := f.inboxes.give(&s.Run); err != nil {
-		return err
+	if f.preview {
+		what := cmp.Or(s.Run.Chore, s.Run.Role)
+		if s.Task.ID != 0 {
+			what = fmt.Sprintf("the %s of task %d", s.Run.Step, s.Task.ID)
+		}
+		f.withheld = append(f.withheld, world.Outbound("start "+what))
+		return nil
+	}
+	if s.Task.Kind != task.Loop { // mail gets a task of its own
+		if err := f.inboxes.give(&s.Run); err != nil {
+			return err
+		}
 	}
 	if s.Task.Kind == task.Mail && s.Run.Step == task.StepWork && len(s.Run.Mail) == 0 && !s.Task.Changed {
 		tx.Cancel(s.Task, "its mail has been dealt with") // no work, no model call

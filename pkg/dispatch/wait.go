@@ -24,7 +24,7 @@ func (d Dispatcher) Loop(ctx context.Context, after func(Report, error) (stop bo
 	defer poll.Stop()
 	for ctx.Err() == nil {
 		report, err := d.Tick()
-		if stop, err := after(report, err); stop || err != nil {
+		if stop, err := after(report, err); stop || err != nil || world.Previewing() { // a dry run starts nothing to wait for
 			return err
 		}
 		now := world.Now()
@@ -47,11 +47,22 @@ func (d Dispatcher) Loop(ctx context.Context, after func(Report, error) (stop bo
 	return nil
 }
 
+// AlarmsFile, on a rehearsal's stage, lists the deadlines that its clock must stop at.
+const AlarmsFile = "alarms"
+
 // SetAlarm arranges for a tick at the report's next deadline, by a process that waits for it
 // and holds the alarm's lock. One that is already waiting learns of the deadline by itself.
 func (d Dispatcher) SetAlarm(r Report) error {
-	if r.Next.IsZero() {
+	switch {
+	case r.Next.IsZero() || world.Previewing():
 		return nil
+	case world.Rehearsing():
+		f, err := os.OpenFile(world.OnStage(AlarmsFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err != nil {
+			return err
+		}
+		_, err = f.WriteString(r.Next.Format(time.RFC3339Nano) + "\n")
+		return errors.Join(err, f.Close())
 	}
 	lock, err := durable.Try(d.Home.LockFile("alarm"), 0)
 	if lock.Release(); err != nil {

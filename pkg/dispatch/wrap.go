@@ -12,6 +12,7 @@ import (
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/run"
 	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
 )
 
 // WrapFlags are the flags by which dispatch starts each of the wrappers.
@@ -84,7 +85,7 @@ func claimByHand(c *home.Crew, b *board.Board, id int64, program string) (task.R
 	if err := run.Reap(c, b); err != nil {
 		return task.Run{}, err
 	}
-	var f filling
+	f := filling{preview: world.Previewing()}
 	err := b.Update(program, func(tx *board.Tx) (err error) {
 		tx.Quiet = true
 		if f.view, err = Look(c, b, tx.Now); err != nil {
@@ -99,6 +100,9 @@ func claimByHand(c *home.Crew, b *board.Board, id int64, program string) (task.R
 		}
 		return f.claim(tx, s)
 	})
+	if len(f.withheld) > 0 {
+		return task.Run{}, f.withheld[0]
+	}
 	if err == nil && len(f.Started) == 0 {
 		return task.Run{}, fault.Again("task %d has nothing left to do", id)
 	} else if err != nil {

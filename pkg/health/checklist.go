@@ -46,6 +46,7 @@ func checklist() []check {
 		{name: "transcripts", run: (*pass).dropTranscripts, every: day, acts: true},
 		{name: "disk", run: (*pass).checkDisk},
 		{name: "scheduler", run: (*pass).checkScheduler},
+		{name: "loops", run: (*pass).checkLoops},
 		{name: "blocked", run: (*pass).checkBlocked, every: day},
 		{name: "failures", run: (*pass).checkFailures},
 		{name: "ledger", run: (*pass).checkLedger, every: day},

@@ -23,6 +23,9 @@ import (
 
 // Agent is the step of a role working on a task, or reviewing one.
 func Agent(ctx context.Context, w *Wrapper) task.Ending {
+	if w.Task.Kind == task.Loop {
+		return w.perform(ctx)
+	}
 	dir := w.Crew.WorkDir(w.Task.ID)
 	if w.Run.Step == task.StepReview {
 		dir = w.Disposable()
@@ -31,6 +34,10 @@ func Agent(ctx context.Context, w *Wrapper) task.Ending {
 	if err != nil {
 		return Unfit(task.Team, err)
 	}
+	return w.work(ctx, cell)
+}
+
+func (w *Wrapper) work(ctx context.Context, cell Cell) task.Ending {
 	seat, err := w.seat(cell)
 	if err != nil {
 		return Unfit(task.RoleScope(w.Run.Role), err)
@@ -68,6 +75,9 @@ func (w *Wrapper) facts() (b brief.Brief, err error) {
 	b.Runs, errs[1] = w.Board.RunsOf(w.Task.ID)
 	b.Notes, errs[2] = w.Board.Notes(w.Task.ID)
 	b.Mail, errs[3] = w.mail()
+	if w.Task.Kind == task.Loop { // a loop depends on its own files alone
+		return b, errors.Join(errs[:]...)
+	}
 	b.Open, errs[4] = w.Board.Questions(true, brief.MaxQuestions)
 	b.Decided, errs[5] = w.Board.Questions(false, brief.MaxQuestions)
 	b.Memory, errs[6] = memory.Section(w.Crew.Home, w.Run.Role, w.Task.Title+"\n"+task.Clip(w.Task.Body, 2000))
@@ -157,7 +167,7 @@ func (w *Wrapper) conclude(cell Cell, result runner.Result, received []mail.Mess
 			text = r.Verdict.Text
 		}
 	case e.Outcome != "":
-	case w.Task.Kind == task.Mail && w.Run.Step == task.StepWork && (text != "" || w.Run.Model == ""):
+	case w.Task.Kind.Talks() && w.Run.Step == task.StepWork && (text != "" || w.Run.Model == ""):
 		e.Outcome, e.Evidence = task.OutDone, task.Clip(text, maxEvidence)
 	default:
 		e.Outcome, e.Cause, e.Evidence = task.OutNoProgress, "it ended without a verdict", task.Clip(text, maxEvidence)
@@ -171,6 +181,7 @@ func (w *Wrapper) conclude(cell Cell, result runner.Result, received []mail.Mess
 			e.Outcome, e.Cause = task.OutFailed, fmt.Sprintf("its files are still in %s, but not committed: %v", cell.Dir, err)
 		}
 	}
+	w.said = text
 	if e.Outcome.Well() && w.Task.Kind == task.Mail && w.Run.Step == task.StepWork {
 		w.AtEnd = func(tx *board.Tx) error { return w.answer(tx, received, text) }
 	}

@@ -27,6 +27,7 @@ type Cell struct {
 	env      []string
 	policy   sandbox.Policy
 	confined bool
+	home     home.Home
 }
 
 // Cell makes the cell for commands in dir. They can write there, to the run's temp folder and
@@ -34,8 +35,11 @@ type Cell struct {
 func (w *Wrapper) Cell(dir string) (Cell, error) {
 	c, r := w.Crew, w.Run
 	role, byRole := c.Roles[r.Role]
-	cell := Cell{confined: c.Confine && (role.Confine || !byRole)}
+	cell := Cell{confined: c.Confine && (role.Confine || !byRole) || world.DryRun(), home: c.Home}
 	if err := sandbox.Available(); err != nil && cell.confined {
+		if world.DryRun() {
+			err = fmt.Errorf("a dry run confines every script, whatever the settings say: %w", err)
+		}
 		return cell, err
 	}
 	cache := c.Path("cache", cmp.Or(r.Project, home.NoProject))
@@ -48,6 +52,7 @@ func (w *Wrapper) Cell(dir string) (Cell, error) {
 		Read:  []string{home.ProgramDir(), c.Path("attached")},
 		Hide:  append(sandbox.Credentials(user), filepath.Join(user, home.Usual), string(c.Home), c.SecretsFile(), filepath.Dir(w.temp)),
 	}
+	cell.policy.Offline = world.DryRun()
 	if p, ok := c.Projects[r.Project]; ok {
 		cell.policy.Read = append(cell.policy.Read, p.Repo)
 	}
@@ -73,8 +78,15 @@ func (w *Wrapper) identity() []string {
 	})
 }
 
-// with returns the cell with further variables, and further folders to write to.
+// with returns the cell with further variables, and further folders to write to. In a dry run,
+// those outside the crew's home can only be read.
 func (c Cell) with(env, writable []string) Cell {
+	if world.DryRun() {
+		c.policy.Read = slices.Concat(c.policy.Read, writable)
+		writable = slices.DeleteFunc(slices.Clone(writable), func(path string) bool {
+			return !strings.HasPrefix(filepath.Clean(path), string(c.home)+"/")
+		})
+	}
 	c.env, c.policy.Write = slices.Concat(c.env, env), slices.Concat(c.policy.Write, writable)
 	c.Wrap = nil
 	if policy := c.policy; c.confined {

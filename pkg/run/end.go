@@ -25,7 +25,7 @@ func (w *Wrapper) end(e task.Ending) error {
 			e.CostUSD = new(0.0)
 		}
 		w.Run.Ending = &e
-		if w.Run.Verdict == nil && e.Outcome == task.OutDone && w.Task.Kind == task.Mail {
+		if w.Run.Verdict == nil && e.Outcome == task.OutDone && w.Task.Kind.Talks() {
 			w.Run.Verdict = &task.Verdict{Outcome: e.Outcome, Text: e.Evidence}
 		}
 		rules, err := w.rules()
@@ -35,6 +35,9 @@ func (w *Wrapper) end(e task.Ending) error {
 		}
 		return err
 	})
+	if err == nil && w.afterEnd != nil {
+		err = w.afterEnd()
+	}
 	if err == nil {
 		err = w.tidy()
 	}
@@ -46,6 +49,9 @@ func (w *Wrapper) rules() (rules task.Rules, err error) {
 	rules = desk.Rules(c.Home, c.Settings)
 	rules.Merges = t.Project != "" && len(c.Roles[t.Role].Owns) > 0
 	rules.Reviewer, rules.Mender = c.Projects[t.Project].Review, c.Mender()
+	if t.Kind == task.Loop { // only the owner can change what a loop asks for
+		rules.Planner = ""
+	}
 	if t.Kind == task.Rescue {
 		if rules.Origin, err = w.Board.Task(t.Origin); err != nil {
 			return rules, err

@@ -86,6 +86,9 @@ func (w *Wrapper) reap(id int64) error {
 	result.Failure, result.Cause = task.OutLost, cause
 	e := w.conclude(cell, result, received)
 	e.Conflicted = w.Task.Conflicted
+	if w.Task.Kind == task.Loop && e.Outcome == task.OutDone { // its check has not passed
+		e.Outcome = task.OutLost
+	}
 	return w.end(e)
 }
 

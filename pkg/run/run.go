@@ -36,7 +36,9 @@ type Wrapper struct {
 	Secrets home.Secrets
 	// AtEnd, if a step sets it, is called in the transaction that ends the run.
 	AtEnd func(*board.Tx) error
-	temp  string
+	// afterEnd is called once that has committed. said is the client's final text.
+	afterEnd   func() error
+	said, temp string
 }
 
 // A Step does a run's work, and says how it ended. Whatever goes wrong is an ending too.
@@ -64,6 +66,9 @@ func Supervise(ctx context.Context, c *home.Crew, b *board.Board, id int64, step
 	ctx, stop := w.watch(ctx)
 	defer stop()
 
+	if world.Rehearsing() && w.Run.Model != "" {
+		step = rehearsed(step)
+	}
 	var ending task.Ending
 	if w.Secrets, err = c.Secrets(); err != nil {
 		ending = Unfit(task.Team, err)

@@ -85,7 +85,11 @@ func (p Policy) confineThread(abi int) error {
 	if err := dropCapabilities(); err != nil {
 		return fmt.Errorf("drop capabilities: %w", err)
 	}
-	if err := installFilter(filter(refusals(abi))); err != nil {
+	refused := refusals(abi)
+	if p.Offline {
+		refused = append(refused, offline()...)
+	}
+	if err := installFilter(filter(refused)); err != nil {
 		return fmt.Errorf("install the seccomp filter: %w", err)
 	}
 	return nil

@@ -33,6 +33,8 @@ type Policy struct {
 	// Hide holds files, and folders of files, that cannot be opened, and so cannot be locked.
 	// Missing ones are hidden when they appear. Folders can still be opened and listed.
 	Hide []string
+	// Offline takes the network away, loopback included.
+	Offline bool
 }
 
 // Available returns nil where commands can be confined, and otherwise a fault.Config error.
@@ -57,6 +59,9 @@ func (p *Policy) lists() []list {
 // exits 127 if there is no such program, 126 if that cannot be run, and 78 if it cannot confine.
 func (p Policy) Wrap(helper string, argv []string) []string {
 	words := []string{helper}
+	if p.Offline {
+		words = append(words, "--offline")
+	}
 	for _, l := range p.lists() {
 		for _, path := range *l.paths {
 			words = append(words, "--"+l.flag+"="+path)
@@ -69,6 +74,8 @@ func (p Policy) Wrap(helper string, argv []string) []string {
 func Unwrap(words []string) (p Policy, argv []string, err error) {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
+	flags.BoolVar(&p.Offline, "offline", false, "")
+	flags.BoolVar(&p.Offline, "dry-run", false, "")
 	for _, l := range p.lists() {
 		flags.Func(l.flag, "", func(path string) error {
 			*l.paths = append(*l.paths, path)

@@ -73,6 +73,9 @@ func (p Policy) seatbelt(argv []string) ([]string, error) {
 	for _, path := range slices.Concat(slices.Sorted(maps.Keys(p.waysToHidden())), p.Write) {
 		rule("deny file-write-unlink", "literal", path)
 	}
+	if p.Offline {
+		profile.WriteString("(deny network*)\n")
+	}
 	profile.WriteString(seatbeltEnd)
 	return slices.Concat([]string{sandboxExec, "-p", profile.String()}, params, []string{"--"}, argv), nil
 }

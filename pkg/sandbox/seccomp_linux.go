@@ -69,6 +69,14 @@ func refusals(abi int) []refusal {
 	return list
 }
 
+// offline leaves no socket that could reach a network.
+func offline() []refusal {
+	return []refusal{
+		{unix.SYS_SOCKET, unix.ENETDOWN, []test{not(0, unix.AF_UNIX)}},
+		{unix.SYS_IO_URING_SETUP, unix.ENOSYS, nil},
+	}
+}
+
 // auditArch is the one calling convention that the filter knows, or 0 for none.
 var auditArch = map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
 

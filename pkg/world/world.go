@@ -5,8 +5,6 @@ package world
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -17,6 +15,8 @@ const (
 	ClockVar = "CREW_CLOCK"
 	// DryRunVar, when "1", closes every way out.
 	DryRunVar = "CREW_DRY_RUN"
+	// StageVar names the folder of the rehearsal that this process is a part of.
+	StageVar = "CREW_STAGE"
 )
 
 // Now is the time for everything that is stored or scheduled. It carries no monotonic reading:
@@ -47,19 +47,8 @@ func Poll(ctx context.Context, interval time.Duration, done func() (bool, error)
 	}
 }
 
-// ErrDryRun means that the switch is off.
-var ErrDryRun = errors.New(DryRunVar + " is set")
-
-// Outbound must be asked before anything leaves the machine. what reads like "push main to origin".
-func Outbound(what string) error {
-	if os.Getenv(DryRunVar) == "1" {
-		return fmt.Errorf("did not %s: %w", what, ErrDryRun)
-	}
-	return nil
-}
-
 // Environ returns the seams' settings, for a child that gets a clean environment.
-func Environ() []string { return Inherit(ClockVar, DryRunVar) }
+func Environ() []string { return Inherit(ClockVar, DryRunVar, StageVar) }
 
 // Inherit returns NAME=value for each of the names that is set in this process.
 func Inherit(names ...string) (env []string) {
