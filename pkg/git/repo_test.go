@@ -118,14 +118,14 @@ func TestPushAndBehind(t *testing.T) {
 	}
 	behind("", 0)
 	sh(t, r.Dir, "git init -q --bare -b main ../hub; git remote add hub ../hub; git config remote.hub.push '+refs/heads/*:refs/heads/*'\n"+hooks)
-	ok(t, r.Push("hub"))
+	ok(t, push(r, "hub"))
 	sh(t, r.Dir, "test ! -e ../ran; rm -r .git/hooks; git branch -qu hub/main")
 	behind("hub", 0)
 
 	theirs := sh(t, r.Dir, "git clone -q ../hub ../other; cd ../other; echo 1 >a"+commitAll+"echo 2 >a"+commitAll+"git push -q; git rev-parse HEAD")
 	sh(t, r.Dir, "echo mine >b"+commitAll)
 	behind("hub", 2)
-	fails(t, r.Push("hub"), "pull them first")
+	fails(t, push(r, "hub"), "pull them first")
 	prints(t, r.Dir, "git -C ../hub rev-parse main", theirs)
 }
 
@@ -133,7 +133,7 @@ func TestDryRunStaysOnTheMachine(t *testing.T) {
 	t.Setenv(world.DryRunVar, "1")
 	r := project(t, "git init -q --bare ../hub; git remote add hub ../hub; git config branch.main.remote hub; git config branch.main.merge refs/heads/main")
 	_, _, err := r.Behind()
-	for _, err := range []error{err, r.Push("hub")} {
+	for _, err := range []error{err, push(r, "hub")} {
 		if !errors.Is(err, world.ErrDryRun) {
 			t.Errorf("got %v, want ErrDryRun", err)
 		}
@@ -151,10 +151,15 @@ func TestPushNeitherPromptsNorShowsCredentials(t *testing.T) {
 	r := project(t, "git config http.proxy ''")
 	host := server.Listener.Addr().String()
 	for _, url := range []string{"http://me:hunter2@" + host + "/app", "http://hunter2@" + host + "/app", "http://" + host + "/app?token=hunter2"} {
-		err := r.Push(url)
+		err := push(r, url)
 		fails(t, err, "push main to http://"+host+"/app")
 		if strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("the error shows the secret: %v", err)
 		}
 	}
+}
+
+func push(r Repo, remote string) error {
+	_, err := r.Push(remote)
+	return err
 }

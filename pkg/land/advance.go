@@ -15,6 +15,11 @@ import (
 // intend records or withdraws the intent. It is the fence: a task that was cancelled gets no
 // intent, and one that has an intent cannot be cancelled.
 func (l *landing) intend(intent *task.Intent) error {
+	return l.record("intent", func(t *task.Task) { t.Intent = intent })
+}
+
+// record changes the task's state, unless the task is no longer this run's to land.
+func (l *landing) record(what string, change func(*task.Task)) error {
 	return l.Board.Update(l.Actor(), func(tx *board.Tx) error {
 		t, err := tx.Task(l.Task.ID)
 		if err != nil {
@@ -23,17 +28,18 @@ func (l *landing) intend(intent *task.Intent) error {
 		if t.Run != l.Run.ID || t.Status != task.Landing {
 			return finding{task.Ending{Outcome: task.OutStopped, Cause: "its task is " + string(t.Status)}}
 		}
-		t.Intent = intent
-		tx.Move(&t, t.Status, "intent", "")
+		change(&t)
+		tx.Move(&t, t.Status, what, "")
 		return nil
 	})
 }
 
-func (l *landing) advance(m git.Merge) error {
-	if err := l.intend(&task.Intent{Old: m.Old, New: m.New, At: time.Now(), Run: l.Run.ID}); err != nil {
+func (l *landing) advance(move task.Intent) error {
+	move.At, move.Run = time.Now(), l.Run.ID
+	if err := l.intend(&move); err != nil {
 		return err
 	}
-	err := l.project.Git.Advance(m.Old, m.New)
+	err := l.project.Git.Advance(move.Old, move.New)
 	if _, overlap := errors.AsType[*git.Overlap](err); overlap || errors.Is(err, git.ErrMoved) { // git touched nothing
 		if failed := l.intend(nil); failed != nil {
 			return failed
@@ -42,7 +48,7 @@ func (l *landing) advance(m git.Merge) error {
 	return err
 }
 
-// recoverFrom settles a move that an earlier run began, and reports whether the branch has moved.
+// recoverFrom settles a move that an earlier run began, and reports whether that landed the task.
 func (l *landing) recoverFrom(intent task.Intent) (landed bool, err error) {
 	cut, err := l.Board.Run(intent.Run)
 	if err != nil {
@@ -55,7 +61,7 @@ func (l *landing) recoverFrom(intent task.Intent) (landed bool, err error) {
 	if err := l.project.Git.Recover(intent.Old, intent.New, intent.At, ended); err != nil {
 		return false, err
 	}
-	if landed, err = l.project.Git.Contains(intent.New); landed || err != nil {
+	if landed, err = l.project.Git.Contains(intent.New); landed && !intent.Follows || err != nil {
 		return landed, err
 	}
 	return false, l.intend(nil)
@@ -71,22 +77,26 @@ func (l *landing) finish(commit string) (task.Ending, error) {
 	if unsettled != nil { // the gate is then found anew each time, which is no reason to undo the landing
 		e.Cause = unsettled.Error()
 	}
+	if l.project.PullRequests {
+		l.AtEnd = func(tx *board.Tx) error { return WatchCI(tx, l.project.Project, commit) }
+		return e, nil
+	}
 	return e, Push(l.Board, l.project.Project)
 }
 
 // PushScope is held while a project's branch cannot be pushed.
 func PushScope(project string) task.Scope { return task.Scope("push:" + project) }
 
-// Push pushes a project's branch, where that is configured. A failure is an incident and no
-// error: the work has landed, and the next landing or the guardian pushes again.
+// Push pushes a project's branch, where that is configured, and has its CI watched. A failure is an
+// incident and no error: the work has landed, and the next landing or the guardian pushes again.
 func Push(b *board.Board, p home.Project) error {
 	if p.Push == "" {
 		return nil
 	}
-	failure := git.Repo{Dir: p.Repo, Branch: p.Branch}.Push(p.Push)
+	commit, failure := git.Repo{Dir: p.Repo, Branch: p.Branch}.Push(p.Push)
 	return b.Update("crew-land", func(tx *board.Tx) error {
-		holds, err := tx.Holds()
 		if failure != nil {
+			holds, err := tx.Holds()
 			tx.Place(holds, task.Hold{
 				Scope: PushScope(p.Name), Key: task.KeyFinding, Who: task.ByOwner, Incident: true,
 				Reason: fmt.Sprintf("%s has landed work that is not pushed: %v", p.Name, failure),
@@ -94,9 +104,6 @@ func Push(b *board.Board, p home.Project) error {
 			return err
 		}
 		tx.Events = append(tx.Events, task.Event{Type: "land.pushed", Text: p.Branch + " of " + p.Name})
-		if old, known := holds.Find(PushScope(p.Name), task.KeyFinding); known {
-			tx.Lift(old)
-		}
-		return err
+		return errors.Join(lift(tx, PushScope(p.Name), task.KeyFinding), WatchCI(tx, p, commit))
 	})
 }

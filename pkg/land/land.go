@@ -4,6 +4,10 @@
 // branch as one commit, refuse it if it is empty, outside the role's paths or holds debris, and
 // run the gate on the result. A landing then records its intent on the board, fast-forwards the
 // owner's branch and pushes. Dispatch starts one landing a project at a time.
+//
+// In a project that lands by pull request, a landing pushes that commit to a branch of its own
+// instead, and later ones look at the pull request until it has merged (pull.go). The CI of the
+// main branch is watched by a chore (chore.go).
 package land
 
 import (
@@ -40,8 +44,11 @@ func refuse(cause string, details ...string) error {
 	return finding{task.Ending{Outcome: task.OutRefused, Cause: cause, Evidence: task.Clip(strings.Join(details, "\n"), 4000)}}
 }
 
-// Step checks or lands the run's task.
+// Step checks or lands the run's task, or watches a project's CI.
 func Step(ctx context.Context, w *run.Wrapper) task.Ending {
+	if w.Run.Step == task.StepChore {
+		return watchBranch(ctx, w)
+	}
 	l := &landing{Wrapper: w}
 	ending, err := l.carryOut(ctx)
 	if f, ok := errors.AsType[finding](err); ok {
@@ -85,11 +92,14 @@ func (l *landing) carryOut(ctx context.Context) (e task.Ending, err error) {
 }
 
 func (l *landing) try(ctx context.Context) (e task.Ending, err error) {
+	lands := l.Run.Step == task.StepLand && (l.Task.Approver != "" || l.project.Review == "")
+	if lands && l.project.PullRequests {
+		return l.byPull(ctx)
+	}
 	m, err := l.merge()
 	if err != nil {
 		return e, err
 	}
-	lands := l.Run.Step == task.StepLand && (l.Task.Approver != "" || l.project.Review == "")
 	if lands { // before any of the project's code has run here, and before the gate is waited for
 		if err := l.project.Git.Fetch(l.cell.Fresh(), m.New); err != nil {
 			return e, err
@@ -101,7 +111,7 @@ func (l *landing) try(ctx context.Context) (e task.Ending, err error) {
 	if err := l.gate(ctx, m); err != nil || !lands {
 		return task.Ending{Outcome: task.OutPassed}, err
 	}
-	if err := l.advance(m); err != nil {
+	if err := l.advance(task.Intent{Old: m.Old, New: m.New}); err != nil {
 		return e, err
 	}
 	return l.finish(m.New)

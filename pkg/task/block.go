@@ -94,5 +94,8 @@ func (c *Change) Revive(t Task, what, note string, anew bool) {
 func (c *Change) Cancel(t Task, reason string) {
 	t.Reason, t.Vetoed, t.Lease = Clip(reason, 300), c.Actor == ByOwner, nil
 	c.Move(&t, Cancelled, "cancelled", t.Reason)
+	if p := t.Pull; p != nil && p.URL != "" && !p.Halted {
+		c.Tell(Clip("cancelled: "+t.Name(), 160), "Its pull request is no longer watched. Close it, unless you want it: "+p.URL)
+	}
 	c.Drop = append(c.Drop, RescueKey(t.ID))
 }

@@ -52,6 +52,9 @@ func (c *Change) End(t Task, r Run, rules Rules) {
 	switch {
 	case t.Step() != r.Step: // cancelled meanwhile
 		c.Move(&t, t.Status, "released", "")
+	case r.Ending.Pull != nil:
+		t.Faults = 0
+		c.endPull(t, r, rules)
 	case r.Outcome == OutBlocked && r.Verdict.Asks:
 		if r.Step == StepWork {
 			t.Session = r.Resume

@@ -26,6 +26,9 @@ func ProjectScope(project string) Scope { return Scope("project:" + project) }
 // LandingScope covers a project's checks and landings, but for those that mend its main branch.
 func LandingScope(project string) Scope { return Scope("landing:" + project) }
 
+// CIScope covers no run, and keeps what there is to say about a project's CI.
+func CIScope(project string) Scope { return Scope("ci:" + project) }
+
 // Only covers one task.
 func Only(id int64) Scope { return Scope("task:" + strconv.FormatInt(id, 10)) }
 
@@ -42,7 +45,7 @@ func (s Scope) Covers(r Run) bool {
 
 // project is the project that the scope names, if it names one.
 func (s Scope) project() string {
-	if kind, name, _ := strings.Cut(string(s), ":"); kind == "project" || kind == "landing" || kind == "push" {
+	if kind, name, _ := strings.Cut(string(s), ":"); kind == "project" || kind == "landing" || kind == "push" || kind == "ci" {
 		return name
 	}
 	return ""
@@ -60,6 +63,7 @@ const (
 	KeyBreaker  = "breaker"
 	KeyOverlap  = "overlap"
 	KeyRedMain  = "red-main"
+	KeyAwaited  = "awaited" // CI, or a pull request
 	KeyFinding  = "finding"
 )
 

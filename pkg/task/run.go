@@ -108,6 +108,8 @@ type Ending struct {
 	Red     string `json:"red,omitempty"`
 	MainRed bool   `json:"main_red,omitempty"`
 	Picks   []Pick `json:"picks,omitempty"`
+	// Pull is the pull request as a landing left it, if that has still to merge.
+	Pull *Pull `json:"pull,omitempty"`
 	// Window is the client's last report on a subscription.
 	Window *Window `json:"window,omitempty"`
 }

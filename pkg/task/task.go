@@ -152,6 +152,8 @@ type Intent struct {
 	// clock, because it is compared with the times of git's lock files.
 	At  time.Time `json:"at"`
 	Run int64     `json:"run"`
+	// Follows means that the branch only catches up with the remote, which need not hold the task's work.
+	Follows bool `json:"follows,omitempty"`
 }
 
 // Result is what a task hands to those that come after it.

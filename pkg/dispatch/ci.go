@@ -1,0 +1,5 @@
+package dispatch
+
+import "nightcrew/pkg/land"
+
+func init() { choreSources = append(choreSources, land.Chores) }
