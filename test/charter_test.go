@@ -64,6 +64,10 @@ func TestCharterCommands(t *testing.T) {
 			case "chief":
 				run = c.Command("crew", "tell", "hello")
 				c.Role("scout", "await never")
+			case "sage": // it has a proposal to judge
+				c.Role("oracle", "crew-charter propose builder --new Test. --evidence seen; crew-board done")
+				c.Do("crew-board", "add", "work", "--role", role)
+				c.Do("agent-wrap", "--task", c.Do("crew-board", "add", "look", "--role", "oracle"))
 			default:
 				c.Do("crew-board", "add", "work", "--role", role)
 			}

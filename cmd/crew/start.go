@@ -29,6 +29,7 @@ func startCommands() []*cli.Command {
 			&cli.StringFlag{Name: "project", Usage: "the goal is for the registered project `NAME`, or none"},
 			&cli.StringFlag{Name: "setup", Usage: "a new project's setup `COMMAND`", DefaultText: "proposed"},
 			&cli.StringFlag{Name: "gate", Usage: "a new project's test `COMMAND`", DefaultText: "proposed"},
+			&cli.StringFlag{Name: "deploy", Usage: "approve deploying this goal's result, once, with `COMMAND`"},
 			&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "accept what is proposed, and ask nothing"},
 		},
 		Action: work,
@@ -70,8 +71,8 @@ func work(c *cli.Context) (err error) {
 		if goal, project, err = prepare(c, args[0]); err != nil {
 			return err
 		}
-	} else if c.IsSet("repo") || c.IsSet("project") || c.IsSet("setup") || c.IsSet("gate") {
-		return fault.Usage("--repo, --project, --setup and --gate go with a goal; give one, in quotes")
+	} else if c.IsSet("repo") || c.IsSet("project") || c.IsSet("setup") || c.IsSet("gate") || c.IsSet("deploy") {
+		return fault.Usage("--repo, --project, --setup, --gate and --deploy go with a goal; give one, in quotes")
 	}
 	if s.Desk, err = desk.Open(); err != nil {
 		return err
@@ -81,7 +82,7 @@ func work(c *cli.Context) (err error) {
 		return err
 	}
 	if goal != "" {
-		if err := shift.File(s.Desk, project, goal); err != nil {
+		if err := shift.File(s.Desk, project, goal, c.String("deploy")); err != nil {
 			return err
 		}
 	}
@@ -94,6 +95,9 @@ func prepare(c *cli.Context, typed string) (goal, project string, err error) {
 	}
 	if strings.TrimSpace(goal) == "" {
 		return "", "", fault.Usage("the goal is empty; say what you want to wake up to")
+	}
+	if c.IsSet("deploy") && (strings.TrimSpace(c.String("deploy")) == "" || c.String("project") == home.NoProject) {
+		return "", "", fault.Usage("--deploy needs a command, and a goal that is for a project")
 	}
 	h, err := home.Locate()
 	if err != nil {

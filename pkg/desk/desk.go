@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"nightcrew/pkg/board"
+	"nightcrew/pkg/charter"
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
@@ -23,20 +24,23 @@ import (
 type right int
 
 const (
-	none   right = iota
-	anyRun       // any run that still holds its task
-	holder       // only on the run's own task
-	filer        // on its own task and those filed from it; the planner and the chief, on any
-	chief        // only the chief's
+	none    right = iota
+	anyRun        // any run that still holds its task
+	holder        // only on the run's own task
+	filer         // on its own task and those filed from it; the planner and the chief, on any
+	chief         // only the chief's
+	planner       // only the planner's
+	oracle        // only Oracle's
 )
 
 var permissions = map[string]right{
 	"add": anyRun, "note": anyRun, "send": anyRun, "record": anyRun, "ask": anyRun,
 	"remember": anyRun, "correct": anyRun, "forget": anyRun,
-	"hire": chief, "propose": chief,
+	"hire": chief, "propose": chief, "amend": oracle, "ratify": planner,
 	"done": holder, "block": holder, "approve": holder, "reject": holder,
 	"edit": filer, "dep": filer, "cancel": filer, "unblock": filer, "retry": filer,
 	"claim": none, "renew": none, "read": none, "pause": none, "resume": none, "stop": none, "notify": none, "answer": none,
+	"revert": none, "deploy": none,
 }
 
 // A Desk serves one actor.
@@ -140,6 +144,10 @@ func (d *Desk) permit(verb string, t task.Task) error {
 		return fmt.Errorf("run %d no longer holds task %d, which is %s; stop working on it", d.Run.ID, own.ID, own.Status)
 	case permissions[verb] == chief && d.Actor != home.Chief:
 		return fmt.Errorf("only the chief or the owner may %s; ask with `crew-mail send %s`", verb, home.Chief)
+	case permissions[verb] == planner && d.Actor != d.Settings.Planner:
+		return fmt.Errorf("only %s or the owner may decide on a charter", d.Settings.Planner)
+	case permissions[verb] == oracle && d.Actor != charter.Oracle:
+		return fmt.Errorf("only %s may propose a change to a charter; tell the owner with `crew-mail send owner`", charter.Oracle)
 	case permissions[verb] == holder && t.ID != own.ID:
 		return fmt.Errorf("%s may %s only its own task, %d; leave out the id", d.Actor, verb, own.ID)
 	case permissions[verb] == filer && !d.steers(t):

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"nightcrew/pkg/board"
+	"nightcrew/pkg/charter"
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/git"
@@ -28,6 +29,9 @@ var proposers = map[string]proposer{
 	"project": {"Take on the project", checkProject, enactProject},
 	"grant":   {"Give more rights to", checkGrant, enactGrant},
 	"loop":    {"Start the loop", checkLoop, enactLoop},
+	// These are put by code of their own, and not through Propose.
+	charter.Kind: {enact: enactCharter},
+	DeployKind:   {enact: enactDeploy},
 }
 
 // maxProposal keeps a proposal to what the owner can read whole in one message.

@@ -21,6 +21,9 @@ func (h Home) Crew() (*Crew, error) {
 	if err != nil {
 		return nil, err
 	}
+	if problem := settings.deployProblem(); problem != "" {
+		return nil, fault.Config("%s: %s", h.SettingsFile(), problem)
+	}
 	c := &Crew{Home: h, Settings: settings, Roles: map[string]Role{}}
 	for _, name := range h.RoleNames() {
 		if c.Roles[name], err = h.Role(name); err != nil {
@@ -45,7 +48,7 @@ func (c *Crew) roleProblem(r Role) string {
 			return "mcp names " + name + ", but crew.toml has no [mcp." + name + "]; add that table"
 		}
 	}
-	return ""
+	return c.DeployLeak(r.Secrets...)
 }
 
 // FindCrew is Find and then Crew.

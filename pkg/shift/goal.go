@@ -219,7 +219,8 @@ func (g Goal) propose(p home.Project) (home.Project, error) {
 
 // File hands the goal to the planner, after a scaffold if the project has no gate yet. The same
 // goal is not filed twice while it is unfinished, so the command can be repeated after Ctrl-C.
-func File(d *desk.Desk, project, goal string) error {
+// deploy, unless it is "", is the command by which the owner approves deploying the result.
+func File(d *desk.Desk, project, goal, deploy string) error {
 	title, _, _ := strings.Cut(strings.TrimSpace(goal), "\n")
 	sum := sha256.Sum256([]byte(project + "\x00" + goal))
 	spec := task.Spec{
@@ -229,14 +230,23 @@ func File(d *desk.Desk, project, goal string) error {
 	if spec.Title != strings.TrimSpace(goal) {
 		spec.Body = goal
 	}
+	if deploy != "" {
+		if err := checkDeploy(d, project); err != nil {
+			return err
+		}
+		spec.Accept = "The goal is met. Its release and deploy follow by themselves: file no task for them, and block the goal if it must not go out."
+	}
 	if project != "" {
 		var err error
 		if spec.After, err = scaffold(d, project, goal); err != nil {
 			return err
 		}
 	}
-	_, err := d.Add(spec)
-	return err
+	id, err := d.Add(spec)
+	if err != nil || deploy == "" {
+		return err
+	}
+	return d.ApproveAhead(project, id, deploy)
 }
 
 func scaffold(d *desk.Desk, project, goal string) ([]int64, error) {

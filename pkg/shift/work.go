@@ -38,7 +38,7 @@ type Shift struct {
 // the runs that it started save their work, and they go on with the next shift.
 func (s *Shift) Work() error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // Ctrl-C ends a `tee` first, and the runs must still be stopped
-	d := s.Desk
+	d, began := s.Desk, world.Now()
 	c, err := d.Home.Crew()
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (s *Shift) Work() error {
 	if failed := d.Notify(); failed != nil {
 		cli.Warn("crew", failed)
 	}
-	return errors.Join(err, s.Progress.Print(os.Stderr), s.Progress.Summary(os.Stdout, c))
+	return errors.Join(err, s.Progress.Print(os.Stderr), s.Progress.Summary(os.Stdout, c), s.releases(os.Stdout, began))
 }
 
 // afterTick does not leave runs behind over a tick that failed, as one does while crew.toml is being edited.

@@ -1,0 +1,5 @@
+package dispatch
+
+import "nightcrew/pkg/deploy"
+
+func init() { choreSources = append(choreSources, deploy.Chores) }
