@@ -5,8 +5,10 @@ TRIM    :=
 GOBUILD  = CGO_ENABLED=0 go build $(TRIM) -tags $(TAGS) -ldflags '-s -w -X nightcrew/pkg/cli.Version=$(VERSION)'
 
 CLIENT_VERSION := 2.1.358
+CODEX_VERSION  := 0.177.4
 LINT_VERSION   := v2.15.0
 CLIENT         := .cache/claude/version-$(CLIENT_VERSION)
+CODEX          := .cache/codex/version-$(CODEX_VERSION)
 LINT           := .cache/lint-$(LINT_VERSION)/golangci-lint
 
 .PHONY: build demo run test test-all test-race test-real lint client soak bench clean
@@ -40,7 +42,7 @@ lint: $(LINT)
 test-race:
 	CREW_TEST_RACE=1 scripts/no-skips -race -tags $(TAGS) ./...
 
-# The real client, systemd, mblaze and the crash test. It needs root, for the namespaces.
+# The real clients, systemd, mblaze and the crash test. It needs root, for the namespaces.
 test-real: client
 	CGO_ENABLED=0 scripts/no-skips -p 1 -timeout 40m -tags $(TAGS),real ./...
 
@@ -50,9 +52,13 @@ soak:
 bench: build client
 	CGO_ENABLED=0 go test -count=1 -timeout 30m -v -tags $(TAGS),bench ./bench
 
-client: $(CLIENT)
+client: $(CLIENT) $(CODEX)
 $(CLIENT):
 	npm install --no-audit --no-fund --prefix .cache/claude @anthropic-ai/claude-code@$(CLIENT_VERSION)
+	touch $@
+
+$(CODEX):
+	npm install --no-audit --no-fund --prefix .cache/codex @openai/codex@$(CODEX_VERSION)
 	touch $@
 
 $(LINT):

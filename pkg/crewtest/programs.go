@@ -61,9 +61,14 @@ func build(dir, name string) error {
 }
 
 // Claude is the path of the pinned Claude Code client, which `make test-all` installs.
-func Claude(t testing.TB) string {
+func Claude(t testing.TB) string { return client(t, "claude") }
+
+// Codex is the same for the Codex client.
+func Codex(t testing.TB) string { return client(t, "codex") }
+
+func client(t testing.TB, name string) string {
 	t.Helper()
-	path := filepath.Join(Root(), ".cache", "claude", "node_modules", ".bin", "claude")
+	path := filepath.Join(Root(), ".cache", name, "node_modules", ".bin", name)
 	if _, err := os.Stat(path); err != nil {
 		t.Fatalf("%v; run `make client`", err)
 	}

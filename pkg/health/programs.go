@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,15 +16,10 @@ import (
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/proc"
-	"nightcrew/pkg/runner"
 	"nightcrew/pkg/world"
 )
 
-const (
-	oldestGit = "2.34"
-	// testedClient is the version that the Makefile pins.
-	testedClient = "2.1.358"
-)
+const oldestGit = "2.34"
 
 // checkProgram reports whether a program can be found, and a script's interpreter too. A relative
 // path starts at dir; with no dir, as for a checkout that is yet to be made, it passes.
@@ -125,27 +119,3 @@ func (e *exam) checkGit(ctx context.Context) (usable bool) {
 	return err == nil
 }
 
-// checkClient calls no model, so a login that was revoked passes.
-func (e *exam) checkClient(ctx context.Context) {
-	const install = "run `npm install -g @anthropic-ai/claude-code`"
-	c := e.crew.Claude
-	needed := slices.ContainsFunc(slices.Collect(maps.Values(e.crew.Roles)), func(r home.Role) bool { return r.Runner == home.RunnerClaude })
-	if !needed {
-		return
-	}
-	if !e.checkProgram("client", "the Claude Code client", c.Bin, "") {
-		e.Report[len(e.Report)-1].Fix += "; to get the client, " + install
-		return
-	}
-	has, err := version(ctx, c.Bin, "CLAUDE_CONFIG_DIR="+e.Home.ClaudeDir(), "DISABLE_AUTOUPDATER=1")
-	if err != nil {
-		e.add(Open, finding("client", install, "%v", err))
-		return
-	}
-	if older(has, testedClient) {
-		e.add(Note, finding("client.version", install, "Claude Code %s is older than %s, with which Nightcrew is tested", has, testedClient))
-	}
-	if err := runner.LoggedIn(c, e.Home.ClaudeDir(), e.secrets); err != nil {
-		e.add(Open, explained("login", err))
-	}
-}

@@ -20,6 +20,7 @@ import (
 // The runners that a role can have.
 const (
 	RunnerClaude  = "claude"
+	RunnerCodex   = "codex"
 	RunnerCommand = "command"
 )
 
@@ -47,6 +48,8 @@ type Role struct {
 	// RunBudget and DayBudget replace budget.run and budget.role for this role.
 	RunBudget float64 `toml:"run_budget"`
 	DayBudget float64 `toml:"day_budget"`
+	// Price is that of the model, for a client that reports no cost.
+	Price *Price `toml:"price"`
 }
 
 // Role reads and checks one role.
@@ -62,6 +65,11 @@ func (h Home) Role(name string) (Role, error) {
 	}
 	if err := DecodeFile(file, &r); err != nil {
 		return Role{}, err
+	}
+	if r.Runner == RunnerCodex {
+		if err := h.codexDefaults(&r, file); err != nil {
+			return Role{}, err
+		}
 	}
 	granted, err := h.grants(name)
 	if err != nil {
@@ -79,8 +87,8 @@ func (h Home) Role(name string) (Role, error) {
 
 func (r Role) problem() string {
 	switch {
-	case r.Runner != RunnerClaude && r.Runner != RunnerCommand:
-		return fmt.Sprintf(`unknown runner %q; use "claude" or "command"`, r.Runner)
+	case r.Runner != RunnerClaude && r.Runner != RunnerCodex && r.Runner != RunnerCommand:
+		return fmt.Sprintf(`unknown runner %q; use "claude", "codex" or "command"`, r.Runner)
 	case r.Runner == RunnerCommand && len(r.Command) == 0:
 		return `runner = "command" needs a command, such as command = ["sh", "-c", "..."]`
 	case r.Runner != RunnerCommand && len(r.Command) > 0:
@@ -99,7 +107,7 @@ func (r Role) problem() string {
 			return fmt.Sprintf(`owns has %q; write a pattern relative to the repository, such as "src/**"`, pattern)
 		}
 	}
-	return ""
+	return r.codexProblem()
 }
 
 // MayChange reports whether the role owns a path in a project. A pattern that names a folder owns all below it.

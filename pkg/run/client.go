@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,12 +51,21 @@ func (w *Wrapper) seat(cell Cell) (seat, error) {
 	}
 	own := []string{c.Path("files", role.Name)}
 	cell.policy.Read = append(slices.Clone(cell.policy.Read), c.Path("agents", role.Name))
-	if role.Runner == home.RunnerClaude {
-		client, err := runner.Installed(c.Claude)
-		if err != nil {
-			return seat{}, err
-		}
-		own = append(own, c.ClaudeDir())
+	codex := home.Codex{Bin: c.CodexBin(), URL: c.Codex.URL}
+	var client, configDir string
+	switch role.Runner {
+	case home.RunnerClaude:
+		client, err = runner.Installed(c.Claude)
+		configDir = c.ClaudeDir()
+	case home.RunnerCodex:
+		client, err = runner.CodexInstalled(codex.Bin)
+		configDir = c.CodexDir()
+	}
+	if err != nil {
+		return seat{}, err
+	}
+	if client != "" {
+		own = append(own, configDir)
 		cell.policy.Read = append(cell.policy.Read, clientFiles(client)...)
 	}
 	for _, dir := range own {
@@ -64,7 +74,7 @@ func (w *Wrapper) seat(cell Cell) (seat, error) {
 		}
 	}
 	return seat{cell.with(append(env, relay.DirVar+"="+w.temp), append(own, role.Writable...)), runner.Request{
-		Role: role, Claude: c.Claude, Servers: c.MCP, Secrets: w.Secrets, ConfigDir: c.ClaudeDir(), Dir: cell.Dir, Temp: w.temp,
+		Role: role, Claude: c.Claude, Codex: codex, Servers: c.MCP, Secrets: w.Secrets, ConfigDir: configDir, Dir: cell.Dir, Temp: w.temp,
 		Charter: charter, Session: w.Run.Session, BudgetUSD: w.Run.Reserve,
 	}}, nil
 }
@@ -121,6 +131,9 @@ func (w *Wrapper) call(ctx context.Context, s seat, brief string) (runner.Result
 	if err := os.WriteFile(w.Crew.RunFile(w.Run.ID, "brief.md"), []byte(s.request.Brief), 0o600); err != nil {
 		return runner.Result{}, err
 	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s.request.Stop = stop
 	client := runner.New(s.request)
 	call, err := client.Call()
 	if err != nil {
@@ -154,7 +167,7 @@ func (w *Wrapper) Ending(r runner.Result) task.Ending {
 		e.Window = &task.Window{Used: r.Window.Used, ResetsAt: r.Window.ResetsAt}
 	}
 	if r.Started && !r.Unresumable {
-		e.Resume = w.Run.Session
+		e.Resume = cmp.Or(r.Session, w.Run.Session)
 	}
 	if usual := w.Crew.RunCap(w.Run.Role); r.OverBudget && (usual == 0 || w.Run.Reserve < usual) {
 		e.Outcome = task.OutStopped // it had only what a wider cap had left, which is not the task's fault

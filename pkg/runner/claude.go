@@ -44,11 +44,11 @@ func (c *claude) Call() (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
-	system, err := c.tempFile("system-*.md", systemText(c.req))
+	system, err := c.req.tempFile("system-*.md", systemText(c.req))
 	if err != nil {
 		return Call{}, err
 	}
-	shellSetup, err := c.tempFile("shell-*.sh", c.hideCredentials())
+	shellSetup, err := c.req.tempFile("shell-*.sh", c.hideCredentials())
 	if err != nil {
 		return Call{}, err
 	}
@@ -140,14 +140,14 @@ func (c *claude) hideCredentials() (script string) {
 }
 
 // tempFile never reuses a name, where an earlier run could have left a link.
-func (c *claude) tempFile(pattern, text string) (path string, err error) {
-	f, err := os.CreateTemp(c.req.Temp, pattern)
+func (r Request) tempFile(pattern, text string) (path string, err error) {
+	f, err := os.CreateTemp(r.Temp, pattern)
 	if err == nil {
 		_, err = f.WriteString(text)
 		path, err = f.Name(), errors.Join(err, f.Close())
 	}
 	if err != nil {
-		return "", fmt.Errorf("prepare the call for %s: %w", c.req.Role.Name, err)
+		return "", fmt.Errorf("prepare the call for %s: %w", r.Role.Name, err)
 	}
 	return path, nil
 }

@@ -47,13 +47,19 @@ type event struct {
 	Increment modelUsage `json:"model_usage_since_last_result"`
 }
 
-// parseEvent tolerates unknown events, and fields whose type differs from one event to another.
-func parseEvent(line []byte) (e event, ok bool) {
+// decodeLoosely reads an object, and tolerates fields whose type differs from one event to another.
+func decodeLoosely(line []byte, into any) bool {
 	if len(line) == 0 || line[0] != '{' {
-		return e, false
+		return false
 	}
-	err := json.Unmarshal(line, &e)
-	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
+	err := json.Unmarshal(line, into)
+	_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	return err == nil || mistyped
+}
+
+// parseEvent tolerates unknown events.
+func parseEvent(line []byte) (e event, ok bool) {
+	if !decodeLoosely(line, &e) {
 		return e, false
 	}
 	known := slices.Contains([]string{"system", "assistant", "user", "rate_limit_event", "result"}, e.Type)

@@ -23,10 +23,14 @@ const loginHint = "run `crew login`, or put CLAUDE_CODE_OAUTH_TOKEN or ANTHROPIC
 const statusTimeout = 30 * time.Second
 
 // Installed returns the absolute path of the Claude Code client.
-func Installed(c home.Claude) (path string, err error) {
-	if path, err = exec.LookPath(c.Bin); err != nil {
-		return "", fault.Config("find the Claude Code client %q: %w; install it with `npm install -g @anthropic-ai/claude-code`, "+
-			"or set bin under [claude] in crew.toml", c.Bin, errors.Unwrap(err))
+func Installed(c home.Claude) (string, error) {
+	return installed(c.Bin, "Claude Code", "@anthropic-ai/claude-code", "claude")
+}
+
+func installed(bin, name, npmPackage, table string) (path string, err error) {
+	if path, err = exec.LookPath(bin); err != nil {
+		return "", fault.Config("find the %s client %q: %w; install it with `npm install -g %s`, or set bin under [%s] in crew.toml",
+			name, bin, errors.Unwrap(err), npmPackage, table)
 	}
 	return filepath.Abs(path)
 }

@@ -49,6 +49,6 @@ func (c *claude) serverFlags() ([]string, error) {
 		config.Servers[name] = s
 	}
 	text, _ := json.Marshal(config) // strings always marshal
-	path, err := c.tempFile("mcp-*.json", string(text))
+	path, err := c.req.tempFile("mcp-*.json", string(text))
 	return []string{"--mcp-config", path}, err
 }

@@ -23,6 +23,8 @@ func Render(w io.Writer, transcript io.Reader) error {
 		var text string
 		if e, ok := parseEvent(line); ok {
 			text = describe(e)
+		} else if e, ok := parseCodexEvent(line); ok {
+			text = e.describe()
 		} else {
 			text = string(line)
 		}

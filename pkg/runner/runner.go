@@ -3,7 +3,8 @@
 // The caller asks a Client for its Call, runs that under supervision with the Client as stdout,
 // and then asks for the Result. Nothing here supervises or confines a process, and the caller is
 // assumed not to be confined: so whatever a checkout holds is read as untrusted. Outcomes come
-// from the client's structured events, never from its prose, whose wording keeps changing.
+// from the client's structured events, and from its prose, whose wording keeps changing, only where
+// those say too little.
 package runner
 
 import (
@@ -22,6 +23,7 @@ import (
 type Request struct {
 	Role    home.Role
 	Claude  home.Claude
+	Codex   home.Codex
 	Secrets home.Secrets
 	// Servers holds the MCP servers, of which the role gets those that it names.
 	Servers map[string]home.MCP
@@ -41,6 +43,8 @@ type Request struct {
 	Schema string
 	// BudgetUSD is checked after each response, so one response can overshoot it. Zero sets none.
 	BudgetUSD float64
+	// Stop ends the process. It is called, from Write, for a client that cannot keep to a budget itself.
+	Stop func()
 }
 
 // A Call is the process to start, in Request.Dir.
@@ -66,6 +70,8 @@ func New(r Request) Client {
 	switch r.Role.Runner {
 	case home.RunnerCommand:
 		return &command{req: r}
+	case home.RunnerCodex:
+		return newCodex(r)
 	default:
 		return newClaude(r)
 	}
@@ -84,6 +90,8 @@ type Result struct {
 	task.Usage
 	// Started means that the conversation exists and can be resumed.
 	Started bool
+	// Session is set by a client that names its conversations itself, and replaces the Request's.
+	Session string
 	// Unresumable means that the conversation is gone, damaged or too long: start a new one.
 	Unresumable bool
 	// OverBudget means that the budget or a turn limit ended the run. Failure is then OutTimeout.

@@ -20,6 +20,8 @@ type Reply struct {
 	Tokens task.Tokens
 	// Status, when set, makes the reply an HTTP error.
 	Status int
+	// Code is the error's code in the Responses API, where the status does not tell it.
+	Code   string
 	Header http.Header
 	Stall  bool
 }

@@ -23,7 +23,7 @@ type Request struct {
 	First, Brief string
 	// Step counts the model's turns since Brief.
 	Step int
-	// Result is the last tool result since Brief, and Failed tells whether it is an error.
+	// Result is the last tool result since Brief, and Failed tells whether Claude Code marked it an error.
 	Result string
 	Failed bool
 	// Credential is the API key or the bearer token.
@@ -72,17 +72,8 @@ func readRequest(h *http.Request) (Request, error) {
 			Content content
 		}
 	}
-	data, err := io.ReadAll(h.Body)
-	if err == nil {
-		err = json.Unmarshal(data, &body)
-	}
-	if err != nil {
-		return Request{}, fmt.Errorf("read the request: %w", err)
-	}
-	r := Request{
-		Body: string(data), Size: len(data), Model: body.Model, System: body.System.text(), stream: body.Stream,
-		Credential: cmp.Or(h.Header.Get("X-Api-Key"), strings.TrimPrefix(h.Header.Get("Authorization"), "Bearer ")),
-	}
+	r, err := receive(h, &body)
+	r.Model, r.System, r.stream = body.Model, body.System.text(), body.Stream
 	for _, tool := range body.Tools {
 		if !tool.Deferred {
 			r.Tools = append(r.Tools, tool.Name)
@@ -96,7 +87,22 @@ func readRequest(h *http.Request) (Request, error) {
 			r.hear(m.Content)
 		}
 	}
-	return r, nil
+	return r, err
+}
+
+// receive decodes the body, and fills in what is the same for both APIs.
+func receive(h *http.Request, body any) (Request, error) {
+	data, err := io.ReadAll(h.Body)
+	if err == nil {
+		err = json.Unmarshal(data, body)
+	}
+	if err != nil {
+		return Request{}, fmt.Errorf("read the request: %w", err)
+	}
+	return Request{
+		Body: string(data), Size: len(data),
+		Credential: cmp.Or(h.Header.Get("X-Api-Key"), strings.TrimPrefix(h.Header.Get("Authorization"), "Bearer ")),
+	}, nil
 }
 
 func (r *Request) hear(user content) {
@@ -111,9 +117,9 @@ func (r *Request) hear(user content) {
 	}
 }
 
-// fromClient recognises what Claude Code itself says in the user's name.
+// fromClient recognises what a client itself says in the user's name.
 func fromClient(text string) bool {
-	for _, prefix := range []string{"<system-reminder>", "[Request interrupted", "[structured-output-enforce]"} {
+	for _, prefix := range []string{"<system-reminder>", "[Request interrupted", "[structured-output-enforce]", "<environment_context>", "<turn_aborted>"} {
 		if strings.HasPrefix(strings.TrimSpace(text), prefix) {
 			return true
 		}

@@ -1,8 +1,9 @@
-// Package standin plays the Anthropic Messages API on loopback, so that tests and benchmarks can
-// drive the real client with no account. No program links it.
+// Package standin plays the model providers on loopback, so that tests and benchmarks can
+// drive the real clients with no account. No program links it.
 //
-// It serves POST /v1/messages, streamed or whole, and accepts any credential. A script chooses each
-// reply. The client retries, resumes and runs side by side with others, so a script should choose
+// It serves Anthropic's POST /v1/messages, streamed or whole, and OpenAI's POST /v1/responses,
+// streamed, and accepts any credential. A script chooses each reply.
+// The client retries, resumes and runs side by side with others, so a script should choose
 // by the request's content, not by counting. Its texts and token counts are invented.
 package standin
 
@@ -29,7 +30,8 @@ type Server struct {
 func Start(t testing.TB, script func(Request) Reply) *Server {
 	s := &Server{t: t, script: script}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/messages", s.serve)
+	mux.HandleFunc("POST /v1/messages", func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, readRequest, Reply.write) })
+	mux.HandleFunc("POST /v1/responses", func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, readResponsesRequest, Reply.writeResponse) })
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	s.URL = server.URL
@@ -55,16 +57,18 @@ func (s *Server) record(r Request) (id string) {
 	return fmt.Sprintf("%06d", len(s.requests))
 }
 
-func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	request, err := readRequest(r)
+func (s *Server) serve(w http.ResponseWriter, r *http.Request,
+	read func(*http.Request) (Request, error), write func(Reply, http.ResponseWriter, Request, string) error,
+) {
+	request, err := read(r)
 	if err != nil { // also a client that was killed while it sent
-		s.report(Fail(http.StatusBadRequest, err.Error()).write(w, request, ""))
+		s.report(write(Fail(http.StatusBadRequest, err.Error()), w, request, ""))
 		return
 	}
 	id := s.record(request)
 	reply := s.script(request)
 	if !reply.Stall {
-		s.report(reply.write(w, request, id))
+		s.report(write(reply, w, request, id))
 		return
 	}
 	select {
