@@ -19,6 +19,7 @@ type bot struct {
 	updates                 []Object
 	nextUpdate, lastMessage int
 	polls                   int
+	replay                  bool
 	files                   map[string][]byte
 	sent                    []Sent
 	// changed is closed, and replaced, whenever a poll should look again.
@@ -82,6 +83,13 @@ func (s *Server) Renumber(token string) {
 	s.announce()
 }
 
+// Replay has confirmations go unheard, as when the bot dies before it can send them.
+func (s *Server) Replay(on bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.replay = on
+}
+
 // Unconfirmed counts the updates that a poll would still get.
 func (s *Server) Unconfirmed() int { return locked(s, func() int { return len(s.updates) }) }
 
@@ -130,7 +138,7 @@ func (s *Server) poll(r *http.Request) ([]Object, Fault) {
 	s.polls++
 	s.announce()
 	for mine, over := s.polls, false; ; {
-		s.updates = slices.DeleteFunc(s.updates, func(u Object) bool { return u["update_id"].(int) < offset })
+		s.updates = slices.DeleteFunc(s.updates, func(u Object) bool { return u["update_id"].(int) < offset && !s.replay })
 		if mine != s.polls {
 			return nil, Fault{Status: 409, Text: "Conflict: terminated by other getUpdates request"}
 		}
