@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -57,6 +58,13 @@ func newNight(t *testing.T, keys ...string) night {
 
 // audit checks the stores, and that the token is nowhere but in secrets.env.
 func (n night) audit() {
+	if n.t.Failed() {
+		for _, e := range n.Events("") {
+			if e.Ending != nil {
+				n.t.Log(e.Type, e.Outcome, e.Cause)
+			}
+		}
+	}
 	n.Do("crew", "stop")
 	n.Do("crew-ledger", "verify")
 	_ = filepath.WalkDir(n.Dir, func(path string, d fs.DirEntry, err error) error {
@@ -97,14 +105,32 @@ func (n night) shift() (over func() bool) {
 	}
 }
 
+// withBoard opens the board for a moment.
+func (n night) withBoard(do func(*board.Board) error) {
+	n.t.Helper()
+	b, err := board.Open(n.Home)
+	if err == nil {
+		err = do(b)
+		b.Close()
+	}
+	if err != nil {
+		n.t.Fatal(err)
+	}
+}
+
 // hurry waits for something, with a clock that runs fast, but not while a run is starting, which
-// would be taken for lost.
+// would be taken for lost. The transaction keeps a claim from coming in between.
 func (n night) hurry(what string, holds func() bool) {
 	n.Await(what, func() bool {
-		ledger, _ := os.ReadFile(n.Home.LedgerFile())
-		if bytes.Count(ledger, []byte(`.claimed"`)) == bytes.Count(ledger, []byte(`.started"`)) {
-			n.Advance(4 * time.Second)
-		}
+		n.withBoard(func(b *board.Board) error {
+			return b.Update("", func(tx *board.Tx) error {
+				live, err := tx.Live()
+				if !slices.ContainsFunc(live, func(r task.Run) bool { return r.Start == nil }) {
+					n.Advance(5 * time.Second)
+				}
+				return err
+			})
+		})
 		return holds()
 	})
 }
@@ -148,13 +174,11 @@ func (n night) mail() string { return n.Do("crew-mail", "read", "--json") }
 // ci is CIGreen in a word.
 func (n night) ci(commit, want string) {
 	n.t.Helper()
-	b, err := board.Open(n.Home)
-	if err != nil {
-		n.t.Fatal(err)
-	}
-	defer b.Close()
-	green, pending, err := land.CIGreen(b, home.Project{Name: "app", GitHub: home.GitHub{Slug: n.hub.Slug}}, commit)
-	if err != nil || green != (want == "green") || pending != (want == "pending") {
-		n.t.Fatalf("%.10s: green %v, pending %v, %v; want %s", commit, green, pending, err, want)
-	}
+	n.withBoard(func(b *board.Board) error {
+		green, pending, err := land.CIGreen(b, home.Project{Name: "app", GitHub: home.GitHub{Slug: n.hub.Slug}}, commit)
+		if err == nil && (green != (want == "green") || pending != (want == "pending")) {
+			err = fmt.Errorf("%.10s: green %v, pending %v; want %s", commit, green, pending, want)
+		}
+		return err
+	})
 }

@@ -47,7 +47,7 @@ func (l *landing) byPull(ctx context.Context) (task.Ending, error) {
 	case !missed:
 		return e, err
 	case ctx.Err() != nil:
-		return task.Ending{Outcome: task.OutStopped, Cause: "it was stopped"}, nil
+		return e, finding{task.Ending{Outcome: task.OutStopped, Cause: "it was stopped"}}
 	case r.pull.Number != 0 && misses+1 < maxMisses && fault.Code(remote.error) != fault.ExitConfig:
 		r.pull.Misses = misses + 1
 		return r.end(task.OutPassed, "GitHub gave no answer: %v", err), nil

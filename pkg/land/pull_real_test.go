@@ -25,9 +25,9 @@ func opened(t *testing.T, keys ...string) night {
 	return n
 }
 
-// merge has a person merge a pull request, with CI passing on the result.
-func (n night) merge(number int) string {
-	commit := n.hub.Merge(number)
+// merge has a person merge the first pull request, with CI passing on the result.
+func (n night) merge() string {
+	commit := n.hub.Merge(1)
 	n.hub.SetChecks(commit, passed)
 	return commit
 }
@@ -57,7 +57,7 @@ func TestAPersonMerges(t *testing.T) {
 	n.says(n.Do("crew", "status"), "For you", "merge it, or comment")
 	n.count("messages", strings.Count(n.mail(), `"subject"`), 1)
 
-	merged, mine := n.merge(1), filepath.Join(n.Repo, "src", "1")
+	merged, mine := n.merge(), filepath.Join(n.Repo, "src", "1")
 	n.Write(mine, "mine")
 	n.after(time.Hour)
 	n.is(1, task.Landing)
@@ -157,7 +157,7 @@ func TestAConflictOnTheRemoteGoesBackToItsAuthor(t *testing.T) {
 	n.pushByHand("main", "src/1")
 	n.after(time.Minute)
 	n.says(n.out("work-1"), "left conflicts")
-	n.merge(1)
+	n.merge()
 	n.after(time.Minute)
 	n.is(1, task.Done)
 }
@@ -175,7 +175,7 @@ func TestOtherPeoplesCommitsAreNeitherMergedNorReplaced(t *testing.T) {
 	n.after(time.Hour)
 	n.says(n.is(1, task.Blocked).Reason+n.hub.Head(1), "would replace that", theirs)
 
-	n.merge(1)
+	n.merge()
 	n.Do("crew-board", "unblock", "1")
 	n.after(0)
 	n.says(n.is(1, task.Blocked).Reason, "merged without the task's latest work")
@@ -232,7 +232,9 @@ func TestAKillRepeatsNothing(t *testing.T) {
 			t.Fatalf("it ended too soon: %v\n%s", err, n.Do("crew-board", "show", "1"))
 		}
 		_ = cmd.Process.Kill()
-		<-ended
+		if <-ended == nil {
+			t.Fatal("it outlived the kill")
+		}
 		killed <- struct{}{}
 	}
 	n.after(0)
@@ -243,7 +245,7 @@ func TestAKillRepeatsNothing(t *testing.T) {
 
 func TestAKillWhileTheBranchFollowsIsMended(t *testing.T) {
 	n := opened(t)
-	merged := n.merge(1)
+	merged := n.merge()
 	n.pushByHand("main", "src/later")
 	writing := filepath.Join(n.Out, "writing")
 	n.Write(filepath.Join(n.Repo, ".git", "info", "attributes"), "src/later filter=stuck\n")
