@@ -43,7 +43,8 @@ func Watch(c *home.Crew, tx *board.Tx) error {
 	if seen > last { // the board was replaced
 		seen = 0
 	}
-	news, err := tx.History(board.EventFilter{After: max(seen, last-maxNews), Types: []string{"run.claimed", "run.ended", "check.ended", "land.ended"}})
+	types := []string{"run.claimed", "run.ended", "check.ended", "land.ended", "question.answered"}
+	news, err := tx.History(board.EventFilter{After: max(seen, last-maxNews), Types: types})
 	if err != nil {
 		return err
 	}
@@ -61,6 +62,12 @@ func Watch(c *home.Crew, tx *board.Tx) error {
 func concerned(c *home.Crew, tx *board.Tx, news []task.Event) (map[string]bool, error) {
 	failed := map[string]bool{}
 	for _, e := range news {
+		if q := e.Question; q != nil {
+			if err := spare(tx, q.Proposal); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		if e.Ending == nil {
 			_, _ = Keep(c.Home, e.Role) // its run reports a missing charter, and install insists on a kept one
 			continue
@@ -77,6 +84,18 @@ func concerned(c *home.Crew, tx *board.Tx, news []task.Event) (map[string]bool, 
 	}
 	delete(failed, "")
 	return failed, nil
+}
+
+// spare drops the planner's task about a proposal that the owner has answered first.
+func spare(tx *board.Tx, p *task.Proposal) error {
+	if p == nil || p.Kind != Kind {
+		return nil
+	}
+	open, err := Proposed(tx.Board, p.Name)
+	if open.ID == 0 {
+		tx.Drop = append(tx.Drop, ReviewKey(p.Name))
+	}
+	return err
 }
 
 func look(c *home.Crew, tx *board.Tx, role string, failed bool) error {

@@ -9,6 +9,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -117,7 +118,7 @@ func (s *shipping) ask(tx *board.Tx, now *task.Shipment) (err error) {
 		if err != nil {
 			return err
 		}
-		text += fmt.Sprintf("\n\n%s says of task %d:\n%s", t.Role, t.ID, charter.Quote(task.Clip(t.Summary, 1500)))
+		text += fmt.Sprintf("\n\n%s says of task %d:\n%s", t.Role, t.ID, charter.Quote(task.Clip(cmp.Or(t.Summary, t.Title), 1500)))
 	}
 	now.Question, err = tx.Put(task.Question{
 		Text: text, Options: []string{task.Approve, task.Decline}, Asker: task.Crew, Project: p.Name,

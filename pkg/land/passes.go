@@ -36,8 +36,8 @@ func Passes(ctx context.Context, w *run.Wrapper, p run.Project, commit string) (
 	red, err := l.test(ctx, p, fingerprint(p, tree), time.Time{})
 	if stopped, ok := errors.AsType[finding](err); ok {
 		return &stopped.Ending, nil
-	} else if red != nil {
-		return &red.Ending, nil
+	} else if red == nil {
+		return nil, err
 	}
-	return nil, err
+	return &red.Ending, err
 }
