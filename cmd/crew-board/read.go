@@ -48,6 +48,20 @@ func readCommands() []*cli.Command {
 		Description: "Example:\n   crew-board show 12",
 		Flags:       []cli.Flag{cli.JSONFlag()}, Action: onTask(show),
 	}, {
+		Name: "why", ArgsUsage: "ID", Usage: "tell a task's story in order, and what it waits for now",
+		Description: "Example:\n   crew-board why 12",
+		Flags:       []cli.Flag{cli.JSONFlag()}, Action: onTask(why),
+	}, {
+		Name: "graph", ArgsUsage: "[ID]", Usage: "print the dependencies of the unfinished tasks, or of one task, as Mermaid or DOT",
+		Description: "An arrow leads to the task that waits; a dotted one, from a part to its epic.\n\n" +
+			"Example:\n   crew-board graph --format dot | dot -Tsvg >board.svg",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "format", Value: "mermaid", Usage: "the `LANGUAGE`: mermaid or dot"},
+			&cli.BoolFlag{Name: "all", Usage: "with the finished tasks"}, textFlag("project", "only tasks in the project `NAME`"),
+			&cli.IntFlag{Name: "limit", Value: 300, Usage: "refuse more than `N` tasks; 0 for no limit"},
+		},
+		Action: desk.With(0, 1, graph),
+	}, {
 		Name: "wait", ArgsUsage: "ID...", Usage: "wait until each task is done, cancelled or blocked",
 		Description: "Exits 0 if all are done, 1 if one is not, and 75 at the timeout.\n\nExample:\n   crew-board wait 12 13 --timeout 1h && make deploy",
 		Flags:       []cli.Flag{&cli.DurationFlag{Name: "timeout", Usage: "give up after this `TIME`", DefaultText: "never"}},

@@ -1,4 +1,4 @@
-// Command crew-ledger reads, adds to and verifies the ledger.
+// Command crew-ledger reads, adds to, sums up and verifies the ledger.
 package main
 
 import (
@@ -21,7 +21,7 @@ func main() {
 	since := &cli.StringFlag{Name: "since", Usage: "only from this `TIME` on: 8h, 2d, 22:00 or a date"}
 	relay.Main(&cli.App{
 		Name:        "crew-ledger",
-		Usage:       "read, add to and verify the record of every action",
+		Usage:       "read, add to, sum up and verify the record of every action",
 		Description: "The ledger is also a plain file.\n\nExample:\n   tail -F ~/.nightcrew/ledger.jsonl | jq -c '[.type, .task]'",
 		Commands: []*cli.Command{{
 			Name: "tail", Usage: "print the latest events as JSON lines",
@@ -47,11 +47,7 @@ func main() {
 			Name: "verify", Usage: "exit 0 if the ledger is whole and agrees with the board",
 			Description: "Example:\n   crew-ledger verify",
 			Action:      desk.With(0, 0, verify),
-		}, {
-			Name: "cost", Usage: "print runs, tokens and cost by role",
-			Description: "Cost is the client's own estimate at list price, also on a subscription.\n\nExample:\n   crew-ledger cost --since 12h",
-			Flags:       cli.ListFlags(since), Action: desk.With(0, 0, cost),
-		}},
+		}, costCommand(since), statsCommand(since)},
 	})
 }
 
@@ -105,25 +101,4 @@ func verify(_ *cli.Context, d *desk.Desk, _ []string) error {
 		fmt.Fprintf(os.Stderr, "The ledger is whole: its %d events agree with the board.\n", agree)
 	}
 	return err
-}
-
-func cost(c *cli.Context, d *desk.Desk, _ []string) error {
-	totals, err := d.Board.Totals("")
-	if c.IsSet("since") {
-		var since time.Time
-		if since, err = cli.Past(c.String("since"), world.Now()); err == nil {
-			totals, err = d.Board.TotalsSince(since)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	if !cli.WantsJSON(c) {
-		sum := board.Sum(totals)
-		sum.Role = "all"
-		totals = append(totals, sum)
-	}
-	return cli.List(c, cli.Each(totals...), "ROLE RUNS INPUT OUTPUT CACHE-READ CACHE-WRITE COST", func(t board.Total) []any {
-		return []any{t.Role, t.Runs, t.Tokens.Input, t.Tokens.Output, t.Tokens.CacheRead, t.Tokens.CacheWrite, t.Dollars()}
-	})
 }

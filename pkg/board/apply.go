@@ -2,10 +2,12 @@ package board
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"nightcrew/pkg/task"
@@ -23,10 +25,13 @@ func encode(e task.Event) ([]byte, error) {
 func (b *Board) apply(e task.Event, line []byte) error {
 	err := b.exec("INSERT INTO event VALUES (?, ?, ?, ?, ?, ?)", e.Seq, e.Time.UnixMilli(), e.Type, e.Task, e.Role, string(line))
 	if err == nil {
-		err = b.applyToTask(e)
+		err = b.applyToRun(e) // first: a claim's wait is read from the task as it was
 	}
 	if err == nil {
-		err = b.applyToRun(e)
+		err = b.applyToTask(e)
+	}
+	if kind := markOf(e); err == nil && kind != "" {
+		err = b.exec("INSERT INTO mark VALUES (?, ?, ?)", string(kind), e.Time.UnixMilli(), e.Seq)
 	}
 	if err == nil && e.Entry != nil {
 		err = b.applyEntry(*e.Entry)
@@ -136,11 +141,18 @@ func (b *Board) count(name string, n int) error {
 	return b.exec("INSERT INTO counter VALUES (?1, ?2) ON CONFLICT DO UPDATE SET n = n + ?2", name, n)
 }
 
+// waitedFor is the seconds until ?6 since task ?2 took its status, its last run ended, or the last
+// task that it needs was finished. It is null for a run that has no task.
+const waitedFor = `(SELECT max(0, ?6 / 1e3 - max(unixepoch(state ->> 'since', 'subsec'),
+	(SELECT coalesce(max(ended), 0) / 1e3 FROM run INDEXED BY run_task WHERE task = ?2),
+	(SELECT coalesce(max(unixepoch(t.state ->> 'since', 'subsec')), 0) FROM dep JOIN task t ON t.id = needs WHERE dep.task = ?2)))
+	FROM task WHERE id = ?2)`
+
 func (b *Board) applyToRun(e task.Event) error {
 	switch {
 	case e.Claim != nil:
-		err := b.exec("INSERT INTO run (id, task, role, project, claim) VALUES (?, ?, ?, ?, ?)",
-			e.Run, e.Task, e.Role, e.Claim.Project, toJSON(e.Claim))
+		err := b.exec("INSERT INTO run (id, task, role, project, claim, waited) VALUES (?1, ?2, ?3, ?4, ?5, "+waitedFor+")",
+			e.Run, e.Task, e.Role, e.Claim.Project, toJSON(e.Claim), e.Time.UnixMilli())
 		if err == nil && e.Claim.Step == task.StepWork {
 			err = b.count("work", 1)
 		}
@@ -163,13 +175,33 @@ func (b *Board) applyToRun(e task.Event) error {
 
 func (b *Board) addToTotals(id int64, ended time.Time) error {
 	r, err := b.Run(id)
-	if err != nil || !r.Step.ByAgent() {
+	if err != nil {
 		return err
 	}
 	t := TotalOf(r)
-	return b.exec(`INSERT INTO total VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO UPDATE SET
-		runs = runs + 1, unknown = unknown + ?5, cost = cost + ?6, charged = charged + ?7,
-		input = input + ?8, output = output + ?9, cache_read = cache_read + ?10, cache_write = cache_write + ?11`,
-		Day(ended), r.Role, r.Project, r.Model, t.Unknown, t.CostUSD, t.Charged,
-		t.Tokens.Input, t.Tokens.Output, t.Tokens.CacheRead, t.Tokens.CacheWrite)
+	if t.Waited, err = one[float64](b, "SELECT coalesce(waited, 0) FROM run WHERE id = ?", id); err != nil {
+		return err
+	}
+	err = b.addTotal(r, ended, t)
+	if err == nil && r.Task != 0 && r.Step.ByAgent() {
+		err = b.insertTotal("task_total", t, ", ended = excluded.ended", r.Task, ended.UnixMilli(), ended.UnixMilli())
+	}
+	if err != nil || r.Ending.Score == nil {
+		return err
+	}
+	author, err := one[string](b, "SELECT role FROM task WHERE id = ?", r.Task)
+	return errors.Join(err, b.addTotal(r, ended, Total{Role: cmp.Or(author, r.Role), Reviews: 1, Points: int64(*r.Ending.Score)}))
+}
+
+func (b *Board) addTotal(r task.Run, ended time.Time, t Total) error {
+	return errors.Join(
+		b.insertTotal("run_total", t, "", ended.UnixMilli(), r.Task, Day(ended), t.Role, r.Project, r.Model),
+		b.insertTotal("total", t, "", Day(ended), t.Role, r.Project, r.Model))
+}
+
+// insertTotal adds t to the row with these keys, and sets more if there was one.
+func (b *Board) insertTotal(table string, t Total, more string, keys ...any) error {
+	values := append(keys, t.measures()...)
+	return b.exec("INSERT INTO "+table+" VALUES (?"+strings.Repeat(", ?", len(values)-1)+") ON CONFLICT DO UPDATE SET "+
+		eachMeasure("@ = @ + excluded.@")+more, values...)
 }

@@ -103,7 +103,7 @@ func night(t *testing.T) *crewtest.Crew {
 func TestRestoreGivesTheSameTables(t *testing.T) {
 	c := night(t)
 	want := tables(t, c)
-	for _, name := range []string{"event", "task", "dep", "run", "total", "counter", "hold", "outbox"} {
+	for _, name := range []string{"event", "task", "dep", "run", "total", "run_total", "task_total", "mark", "counter", "hold", "outbox"} {
 		if len(want[name]) == 0 {
 			t.Fatalf("the night left nothing in %s to compare", name)
 		}

@@ -2,7 +2,6 @@ package board
 
 import (
 	"iter"
-	"time"
 
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/task"
@@ -46,11 +45,6 @@ func (b *Board) Conversation(role string) (string, error) {
 // LastChore is the latest run of a chore, or the zero Run.
 func (b *Board) LastChore(name string) (task.Run, error) {
 	return first(b.runs("WHERE id = (SELECT n FROM counter WHERE name = ?)", "chore:"+name))
-}
-
-// EndedSince yields the runs that ended at or after a time, in that order.
-func (b *Board) EndedSince(since time.Time) iter.Seq2[task.Run, error] {
-	return b.runs("WHERE ended >= ? ORDER BY ended", since.UnixMilli())
 }
 
 // Holds returns every hold.

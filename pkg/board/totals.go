@@ -1,14 +1,17 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"nightcrew/pkg/task"
 )
 
-// A Total sums up ended runs of agents.
+// A Total sums up ended runs.
 type Total struct {
+	// Role is in brackets for runs by code: (check), (land), or a chore's name.
 	Role string `json:"role"`
 	Runs int    `json:"runs"`
 	// Unknown counts the runs whose cost is unknown. CostUSD leaves them out; Charged has their reservations.
@@ -16,20 +19,89 @@ type Total struct {
 	CostUSD float64     `json:"cost_usd"`
 	Charged float64     `json:"charged_usd"`
 	Tokens  task.Tokens `json:"tokens"`
+	Split   Split       `json:"-"`
+	// Wasted is the cost of the runs that did not go well.
+	Wasted float64 `json:"-"`
+	// PricedTurns are those of the runs whose cost is known.
+	Turns, PricedTurns int64 `json:"-"`
+	Well, Timeouts     int   `json:"-"`
+	// SlotSeconds run from claim to end. Waited is how long the runs' tasks were ready before the claim.
+	Seconds, SlotSeconds, Waited float64 `json:"-"`
+	// Reviews and Points are the scores that the role's work was given, not those that it gave.
+	Reviews, Points int64 `json:"-"`
 }
 
-// TotalOf is the total of one ended run.
+// A Split is a cost by kind of token. The client reports only the sum, so this is an estimate.
+type Split struct {
+	Input      float64 `json:"input"`
+	Output     float64 `json:"output"`
+	CacheRead  float64 `json:"cache_read"`
+	CacheWrite float64 `json:"cache_write"`
+}
+
+// split shares a cost out by the usual ratios of Claude's list prices to that of an input token.
+func split(cost float64, t task.Tokens) Split {
+	in, out, read, write := float64(t.Input), 5*float64(t.Output), 0.1*float64(t.CacheRead), 1.25*float64(t.CacheWrite)
+	unit := cost / cmp.Or(in+out+read+write, 1)
+	return Split{in * unit, out * unit, read * unit, write * unit}
+}
+
+// eachMeasure repeats pattern for each column of a total, with its name in place of @.
+func eachMeasure(pattern string) string {
+	names := strings.Fields(`runs unknown cost charged wasted input output cache_read cache_write input_usd output_usd
+		cache_read_usd cache_write_usd turns priced_turns well timeouts seconds slot_seconds waited reviews points`)
+	for i, name := range names {
+		names[i] = strings.ReplaceAll(pattern, "@", name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// measures points to the fields in the order of eachMeasure.
+func (t *Total) measures() []any {
+	k, s := &t.Tokens, &t.Split
+	return []any{
+		&t.Runs, &t.Unknown, &t.CostUSD, &t.Charged, &t.Wasted, &k.Input, &k.Output, &k.CacheRead, &k.CacheWrite, &s.Input, &s.Output,
+		&s.CacheRead, &s.CacheWrite, &t.Turns, &t.PricedTurns, &t.Well, &t.Timeouts, &t.Seconds, &t.SlotSeconds, &t.Waited, &t.Reviews, &t.Points,
+	}
+}
+
+// TotalOf is the total of one ended run, but for its wait and its score.
 func TotalOf(r task.Run) Total {
-	t := Total{Role: r.Role, Runs: 1, Unknown: 1, Charged: r.Charge(), Tokens: r.Tokens}
+	t := Total{Role: r.Role, Runs: 1, Unknown: 1, Charged: r.Charge(), Tokens: r.Tokens, Turns: int64(r.Turns), Seconds: r.Seconds}
+	if !r.Step.ByAgent() {
+		t.Role = "(" + cmp.Or(r.Chore, string(r.Step)) + ")"
+	}
 	if r.CostUSD != nil {
-		t.Unknown, t.CostUSD = 0, *r.CostUSD
+		t.Unknown, t.CostUSD, t.PricedTurns, t.Split = 0, *r.CostUSD, t.Turns, split(*r.CostUSD, r.Tokens)
+	}
+	if !r.Apart {
+		t.SlotSeconds = max(r.Ended.Sub(r.Claimed).Seconds(), 0)
+	}
+	if r.Outcome.Well() {
+		t.Well = 1
+	} else {
+		t.Wasted = t.CostUSD
+	}
+	if r.Outcome == task.OutTimeout {
+		t.Timeouts = 1
 	}
 	return t
 }
 
 // Plus adds u to t.
 func (t Total) Plus(u Total) Total {
-	return Total{t.Role, t.Runs + u.Runs, t.Unknown + u.Unknown, t.CostUSD + u.CostUSD, t.Charged + u.Charged, t.Tokens.Plus(u.Tokens)}
+	more := u.measures()
+	for i, field := range t.measures() {
+		switch sum := field.(type) {
+		case *int:
+			*sum += *more[i].(*int)
+		case *int64:
+			*sum += *more[i].(*int64)
+		case *float64:
+			*sum += *more[i].(*float64)
+		}
+	}
+	return t
 }
 
 // Sum adds totals up.
@@ -50,54 +122,3 @@ func (t Total) Dollars() string {
 
 // Day is the local date under which a run that ended then is counted.
 func Day(t time.Time) string { return t.Local().Format(time.DateOnly) }
-
-// Totals sums each role's runs from a day on; "" is from the beginning.
-func (b *Board) Totals(day string) ([]Total, error) {
-	return Collect(each(b, func(t *Total) []any {
-		return []any{&t.Role, &t.Runs, &t.Unknown, &t.CostUSD, &t.Charged, &t.Tokens.Input, &t.Tokens.Output, &t.Tokens.CacheRead, &t.Tokens.CacheWrite}
-	}, `SELECT role, sum(runs), sum(unknown), sum(cost), sum(charged), sum(input), sum(output), sum(cache_read), sum(cache_write)
-		FROM total WHERE day >= ? GROUP BY role ORDER BY role`, day))
-}
-
-// TotalsSince sums each role's runs that ended from a moment on. It reads every one of them.
-func (b *Board) TotalsSince(since time.Time) (totals []Total, err error) {
-	index := map[string]int{}
-	for r, err := range b.EndedSince(since) {
-		if err != nil {
-			return nil, err
-		}
-		if i, ok := index[r.Role]; ok {
-			totals[i] = totals[i].Plus(TotalOf(r))
-		} else if r.Step.ByAgent() {
-			index[r.Role], totals = len(totals), append(totals, TotalOf(r))
-		}
-	}
-	return totals, nil
-}
-
-func (b *Board) counter(name string) (int, error) {
-	return one[int](b, "SELECT n FROM counter WHERE name = ?", name)
-}
-
-// Counts tells how many tasks have each status.
-func (b *Board) Counts() (counts map[task.Status]int, err error) {
-	counts = map[task.Status]int{}
-	for _, status := range task.Statuses {
-		if counts[status], err = b.counter("status:" + string(status)); err != nil {
-			return nil, err
-		}
-	}
-	return counts, nil
-}
-
-// Family counts the tasks that descend from root.
-func (b *Board) Family(root int64) (int, error) { return b.counter(fmt.Sprint("family:", root)) }
-
-// WorkRuns counts the runs of new work that were ever claimed.
-func (b *Board) WorkRuns() (int, error) { return b.counter("work") }
-
-// Green reports whether the tree with this fingerprint has passed its gate since a time.
-func (b *Board) Green(fingerprint string, since time.Time) (bool, error) {
-	passed, err := b.counter("green:" + fingerprint)
-	return passed > 0 && int64(passed) >= since.Unix(), err
-}

@@ -65,7 +65,7 @@ func (g *Progress) line(e task.Event) (string, error) {
 	case e.Type == task.HoldPlaced && e.Hold.Key == task.KeyBackoff:
 		return about("", fmt.Sprintf("%s waits %s before its next attempt", e.Hold.Scope, span(e.Hold.Until.Sub(e.Time)))), nil
 	case e.Type == task.HoldPlaced && e.Hold.Who == task.ByClock:
-		return about("", cli.Line(e.Text, 400)+" (until "+clock(e.Hold.Until)+")"), nil
+		return about("", cli.Line(e.Text, 400)+" (until "+Clock(e.Hold.Until)+")"), nil
 	case e.Type == task.HoldPlaced && e.Hold.Key != task.KeyUntil:
 		return about("", cli.Line(e.Text, 400)), nil
 	case e.Type == task.HoldLifted && e.Hold.Incident:
@@ -104,7 +104,7 @@ func (g *Progress) Summary(w io.Writer, c *home.Crew) error {
 	p := page{w: w}
 	p.say("%s done and %d landed in %s; %s, %s.", count(len(g.done), "task"), len(landed),
 		span(s.Time.Sub(g.began)), count(g.total.Runs, "agent run"), g.total.Dollars())
-	p.say("The board: %s.", s.counts())
+	p.say("The board: %s.", s.Counts())
 	p.block("Landed", strings.Join(landed, "\n"))
 	p.block("Goals checked", strings.Join(goals, "\n\n"))
 	s.troubles(&p)

@@ -1,5 +1,7 @@
 // Package report tells people what the board knows: a task's story, the crew's status, a run's
-// logs, and the progress of a shift. It changes nothing, and all of it is computed by code.
+// logs, the progress of a shift, the night's report and its cost. It changes nothing, and all of it
+// is computed by code, from running totals and bounded lists. crew-board links it, so it holds no
+// template: HTML is package web's.
 package report
 
 import (
@@ -30,7 +32,18 @@ func (p *page) block(heading, text string) {
 	}
 }
 
-func clock(t time.Time) string { return t.Local().Format(time.Stamp) }
+// Clock is a moment as people are shown it.
+func Clock(t time.Time) string { return t.Local().Format(time.Stamp) }
+
+// Brief is a number of seconds to the precision that matters: 40s, 12m30s, 3h05m.
+func Brief(seconds float64) string {
+	d := time.Duration(seconds * float64(time.Second))
+	if d < time.Hour {
+		return span(d).String()
+	}
+	minutes := int(d.Round(time.Minute).Minutes())
+	return fmt.Sprintf("%dh%02dm", minutes/60, minutes%60)
+}
 
 func span(d time.Duration) time.Duration {
 	if d < 10*time.Second {

@@ -127,9 +127,8 @@ func (s Status) Print(w io.Writer) error {
 	if s.Timers {
 		timers = "timers installed"
 	}
-	used := len(slices.DeleteFunc(slices.Clone(s.Running), func(r Running) bool { return r.Apart }))
-	p.say("%d of %s in use; %s", used, count(s.Slots, "slot"), timers)
-	p.say("Tasks: %s", s.counts())
+	p.say("%d of %s in use; %s", s.Used(), count(s.Slots, "slot"), timers)
+	p.say("Tasks: %s", s.Counts())
 	if s.DayCap > 0 {
 		p.say("Today: %s, %s of $%g", count(s.Today.Runs, "agent run"), s.Today.Dollars(), s.DayCap)
 	} else {
@@ -148,7 +147,13 @@ func (s Status) Print(w io.Writer) error {
 	return p.err
 }
 
-func (s Status) counts() string {
+// Used counts the slots that are taken.
+func (s Status) Used() int {
+	return len(slices.DeleteFunc(slices.Clone(s.Running), func(r Running) bool { return r.Apart }))
+}
+
+// Counts says how many tasks have each status.
+func (s Status) Counts() string {
 	var parts []string
 	for _, status := range task.Statuses {
 		if n := s.Tasks[status]; n > 0 {
@@ -161,23 +166,23 @@ func (s Status) counts() string {
 	return strings.Join(parts, ", ")
 }
 
-// troubles prints what waits, and what needs the owner.
-func (s Status) troubles(p *page) {
-	var held, needs []string
+// Troubles lists what is held, and what needs the owner.
+func (s Status) Troubles() (held, needs []Claim) {
 	for _, h := range s.Holds {
 		line := cli.Line(h.Reason, 400)
 		switch {
 		case h.Since.After(s.Time):
-			line = "no agent starts from " + clock(h.Since) + " on"
+			line = "no agent starts from " + Clock(h.Since) + " on"
 		case h.Who == task.ByClock && h.Until.After(s.Time):
-			line += " (until " + clock(h.Until) + ")"
+			line += " (until " + Clock(h.Until) + ")"
 		case h.Until.IsZero() && h.Key != task.KeyFinding:
 			line += " (until `crew resume`)"
 		}
+		c := Claim{line, []Evidence{{Command: "crew-ledger tail --type hold"}}}
 		if h.Who == task.ByOwner && h.Key != task.KeyUntil && h.Key != task.KeyPause {
-			needs = append(needs, line)
+			needs = append(needs, c)
 		} else {
-			held = append(held, line)
+			held = append(held, c)
 		}
 	}
 	for _, t := range s.Yours {
@@ -185,26 +190,34 @@ func (s Status) troubles(p *page) {
 		if t.Role != home.Owner {
 			why = "is for " + t.Role + ", which is not a role"
 		}
-		needs = append(needs, fmt.Sprintf("task %d (%s) %s", t.ID, cli.Line(t.Title, 80), why))
+		needs = append(needs, about(t, why))
 	}
 	for _, q := range s.Questions {
-		needs = append(needs, fmt.Sprintf("%s asks: %s (`crew-board answer %d TEXT`)", q.Asker, cli.Line(q.Text, 200), q.ID))
+		c := claim("%s asks: %s (`crew-board answer %d TEXT`)", q.Asker, cli.Line(q.Text, 200), q.ID)
+		if q.Task != 0 {
+			c.Evidence = []Evidence{ofTask(q.Task)}
+		}
+		needs = append(needs, c)
 	}
 	for _, t := range s.Blocked {
-		if t.Asking {
-			continue
+		if !t.Asking {
+			needs = append(needs, about(t, "is blocked: "+cli.Line(t.Reason, 200)))
 		}
-		needs = append(needs, fmt.Sprintf("task %d (%s) is blocked: %s", t.ID, cli.Line(t.Title, 50), cli.Line(t.Reason, 200)))
 	}
 	if more := s.Tasks[task.Blocked] - len(s.Blocked); more > 0 {
-		needs = append(needs, fmt.Sprintf("%d more are blocked: `crew-board list --status blocked`", more))
+		needs = append(needs, claim("%d more are blocked: `crew-board list --status blocked`", more))
 	}
 	for _, f := range s.Findings {
-		needs = append(needs, f.String())
+		needs = append(needs, claim("%s", f))
 	}
 	if s.Unread > 0 {
-		needs = append(needs, count(s.Unread, "unread message")+": `crew-mail read`")
+		needs = append(needs, claim("%s: `crew-mail read`", count(s.Unread, "unread message")))
 	}
-	p.block("Held", strings.Join(held[:min(len(held), 2*listed)], "\n"))
-	p.block("For you", strings.Join(needs, "\n"))
+	return held[:min(len(held), 2*listed)], needs
+}
+
+func (s Status) troubles(p *page) {
+	held, needs := s.Troubles()
+	p.block("Held", texts(held))
+	p.block("For you", texts(needs))
 }

@@ -48,7 +48,7 @@ func StoryOf(b *board.Board, id int64) (s Story, err error) {
 func (s Story) Print(w io.Writer, h home.Home, b *board.Board) error {
 	p := page{w: w}
 	p.say("Task %d: %s", s.ID, s.Title)
-	p.say("Status: %s since %s", s.Status, clock(s.Since))
+	p.say("Status: %s since %s", s.Status, Clock(s.Since))
 	p.say("Role: %s   Project: %s   Priority: %d   Attempts spent: %d", s.Role, cmp.Or(s.Project, home.NoProject), s.Priority, s.Attempts)
 	if len(s.After) > 0 {
 		p.say("After: %s", strings.Trim(fmt.Sprint(s.After), "[]"))
@@ -60,7 +60,7 @@ func (s Story) Print(w io.Writer, h home.Home, b *board.Board) error {
 		p.say("Landed as: %s", s.Landed)
 	}
 	if !s.Status.Finished() {
-		p.say("Now: %s", s.waitsFor(h, b))
+		p.say("Now: %s", waitOf(h, b, s.Task))
 	} else if s.Reason != "" {
 		p.say("Reason: %s", cli.Line(s.Reason, 300))
 	}
@@ -69,7 +69,7 @@ func (s Story) Print(w io.Writer, h home.Home, b *board.Board) error {
 	p.block("Result", s.Summary)
 	p.block("Attached", strings.Join(s.Attached, "\n"))
 	for _, n := range s.Notes {
-		p.block(fmt.Sprintf("Note by %s, %s", n.Actor, clock(n.Time)), n.Text)
+		p.block(fmt.Sprintf("Note by %s, %s", n.Actor, Clock(n.Time)), n.Text)
 	}
 	for i, r := range s.Runs {
 		if i == 0 {
@@ -80,19 +80,19 @@ func (s Story) Print(w io.Writer, h home.Home, b *board.Board) error {
 	return p.err
 }
 
-// waitsFor gives a broken configuration as the reason, since that is then what the task waits for.
-func (s Story) waitsFor(h home.Home, b *board.Board) any {
+// waitOf gives a broken configuration as the reason, since that is then what the task waits for.
+func waitOf(h home.Home, b *board.Board, t task.Task) *dispatch.Wait {
+	var v *dispatch.View
+	var wait *dispatch.Wait
 	crew, err := h.Crew()
-	if err != nil {
-		return err
+	if err == nil {
+		v, err = dispatch.Look(crew, b, world.Now())
 	}
-	v, err := dispatch.Look(crew, b, world.Now())
-	if err != nil {
-		return err
+	if err == nil {
+		wait, err = v.Why(b, t)
 	}
-	wait, err := v.Why(b, s.Task)
 	if err != nil {
-		return err
+		return &dispatch.Wait{Reason: err.Error(), Who: task.ByOwner}
 	}
 	return wait
 }

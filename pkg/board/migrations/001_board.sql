@@ -19,18 +19,38 @@ CREATE TABLE dep (task INTEGER, needs INTEGER, part INTEGER, PRIMARY KEY (task, 
 CREATE INDEX dep_needs ON dep (needs, part);
 
 CREATE TABLE run (
-  id INTEGER PRIMARY KEY, task INTEGER, role TEXT, project TEXT, ended INTEGER,
+  id INTEGER PRIMARY KEY, task INTEGER, role TEXT, project TEXT, ended INTEGER, waited REAL,
   claim TEXT, start TEXT, verdict TEXT, ending TEXT
 );
 CREATE INDEX run_ended ON run (ended);
 CREATE INDEX run_task ON run (task);
 CREATE INDEX run_role ON run (role);
 
--- Running totals of agents' runs, so that no report scans history.
+-- Running totals, so that no report scans history: of each run, each day and each task. They
+-- share the columns from runs on, which are those of Total.
+CREATE TABLE run_total (
+  ended INTEGER, task INTEGER, day TEXT, role TEXT, project TEXT, model TEXT,
+  runs, unknown, cost, charged, wasted, input, output, cache_read, cache_write, input_usd, output_usd,
+  cache_read_usd, cache_write_usd, turns, priced_turns, well, timeouts, seconds, slot_seconds, waited, reviews, points
+);
+CREATE INDEX run_total_ended ON run_total (ended);
+CREATE INDEX run_total_task ON run_total (task);
 CREATE TABLE total (
-  day TEXT, role TEXT, project TEXT, model TEXT, runs, unknown, cost, charged,
-  input, output, cache_read, cache_write, PRIMARY KEY (day, role, project, model)
+  day TEXT, role TEXT, project TEXT, model TEXT,
+  runs, unknown, cost, charged, wasted, input, output, cache_read, cache_write, input_usd, output_usd,
+  cache_read_usd, cache_write_usd, turns, priced_turns, well, timeouts, seconds, slot_seconds, waited, reviews, points,
+  PRIMARY KEY (day, role, project, model)
 ) WITHOUT ROWID;
+CREATE TABLE task_total (
+  task INTEGER PRIMARY KEY, began INTEGER, ended INTEGER,
+  runs, unknown, cost, charged, wasted, input, output, cache_read, cache_write, input_usd, output_usd,
+  cache_read_usd, cache_write_usd, turns, priced_turns, well, timeouts, seconds, slot_seconds, waited, reviews, points
+);
+CREATE INDEX task_total_cost ON task_total (cost DESC, task, began, ended);
+
+-- The few events that reports list, by their Mark.
+CREATE TABLE mark (kind TEXT, time INTEGER, seq INTEGER, PRIMARY KEY (kind, time, seq)) WITHOUT ROWID;
+
 CREATE TABLE counter (name TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID;
 
 CREATE TABLE entry (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
