@@ -91,15 +91,15 @@ func (r *rig) end(signal os.Signal) {
 	}
 }
 
-// try runs a command that may fail, and returns its status and all its output.
-func (r *rig) try(name string, args ...string) (int, string) {
-	cmd := r.Command(name, args...)
+// try runs a verb of crew-chat that may fail, and returns its status and all its output.
+func (r *rig) try(verb string) (int, string) {
+	cmd := r.Command("crew-chat", verb)
 	out, _ := cmd.CombinedOutput()
 	return cmd.ProcessState.ExitCode(), string(out)
 }
 
 func (r *rig) healthy() bool {
-	code, _ := r.try("crew-chat", "status")
+	code, _ := r.try("status")
 	return code == 0
 }
 

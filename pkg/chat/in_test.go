@@ -64,7 +64,7 @@ func TestAConflictBacksOffShowsAndEnds(t *testing.T) {
 	r := newRig(t)
 	r.start()
 	r.Await("health", r.healthy)
-	code, out := r.try("crew-chat", "run")
+	code, out := r.try("run")
 	r.expect("a second poller's status", code, 75)
 	r.has(out, "polling already")
 	other := r.Command("crew-chat", "run")
@@ -78,7 +78,7 @@ func TestAConflictBacksOffShowsAndEnds(t *testing.T) {
 	before := r.api.Calls("getUpdates")
 	r.api.Break("getUpdates", chattest.Fault{Status: 409, Text: "Conflict: terminated by other getUpdates request"})
 	r.Await("ill health", func() bool { return !r.healthy() })
-	r.hurry("the incident", func() bool { return strings.Contains(r.chat(), "the chat hears nothing") })
+	r.hurry("the incident", func() bool { return strings.Contains(r.chat(), "the chat may miss") })
 	r.has(r.Do("crew", "status"), "409 Conflict")
 	if polls := r.api.Calls("getUpdates") - before; polls > 8 {
 		t.Errorf("it polled %d times without backing off", polls)
@@ -86,8 +86,23 @@ func TestAConflictBacksOffShowsAndEnds(t *testing.T) {
 	r.api.Say("still there?")
 	r.api.Mend("getUpdates")
 	r.hurry("the message", func() bool { return len(r.stored()) == 1 })
-	r.sees("over: the chat hears nothing")
+	r.hurry("the incident's end", func() bool { return strings.Contains(r.chat(), "over: the chat may miss") })
 	r.Await("health", r.healthy)
+}
+
+func TestARivalThatLetsSomePollsThroughIsStillAnIncident(t *testing.T) {
+	r := newRig(t)
+	r.deaf()
+	r.start()
+	for range 5 {
+		r.api.Say("hello")
+		r.Await("the message", func() bool { return r.api.Unconfirmed() == 0 })
+		polls := r.api.Calls("getUpdates")
+		r.api.Break("getUpdates", chattest.Fault{Status: 409, Text: "Conflict", Times: 1})
+		r.Await("the conflict", func() bool { return r.api.Calls("getUpdates") > polls+1 })
+		r.Advance(20 * time.Second)
+	}
+	r.sees("the chat may miss")
 }
 
 func TestTheWatchdogNoticesADeafPoller(t *testing.T) {
@@ -260,7 +275,7 @@ func TestADryRunMakesNoConnection(t *testing.T) {
 	r.Env = append(r.Env, "CREW_DRY_RUN=1")
 	r.Do("crew-chat", "say", "hello")
 	for _, verb := range []string{"run", "setup"} {
-		_, out := r.try("crew-chat", verb)
+		_, out := r.try(verb)
 		r.has(out, "CREW_DRY_RUN is set")
 	}
 	r.expect("connections", r.api.Connections(), 0)

@@ -73,7 +73,7 @@ func TestLongTextArrivesWholeAndInOrderThroughOutages(t *testing.T) {
 	r.Do("crew-chat", "say", "the next")
 	r.api.Break("sendMessage", chattest.Fault{Status: 429, RetryAfter: 600, Times: 1})
 	r.start()
-	r.Await("the limit", func() bool { _, out := r.try("crew-chat", "status"); return strings.Contains(out, "429") })
+	r.Await("the limit", func() bool { _, out := r.try("status"); return strings.Contains(out, "429") })
 	r.api.Break("sendMessage", chattest.Fault{Status: 502, Times: 2})
 	r.Advance(5 * time.Minute)
 	r.api.Say("/help")

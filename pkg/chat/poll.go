@@ -3,18 +3,14 @@ package chat
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
-	"nightcrew/pkg/desk"
 	"nightcrew/pkg/durable"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
-	"nightcrew/pkg/mail"
 	"nightcrew/pkg/world"
 )
 
@@ -46,9 +42,9 @@ type poller struct {
 	// bot is the one that botLock is for.
 	bot    string
 	offset int64
-	// failures counts the failed rounds in a row, the first of which was at since.
-	failures int
-	since    time.Time
+	// failures counts the failed rounds in a row. Trouble began at since, and a rival last showed at conflict.
+	failures        int
+	since, conflict time.Time
 	// downloads counts the failed tries at the file of the update in hand.
 	downloads int
 	// broken is what the owner was last told about the settings.
@@ -130,10 +126,10 @@ func (p *poller) round(ctx context.Context, c config, first bool) error {
 	}
 	p.warn(c, p.mindSettings(c))
 	wait := longPoll
-	if p.failures > 0 {
-		wait = 2 * time.Second // long enough for a rival poller to show that it is still there
-	} else if first || p.offset != 0 {
+	if first || p.offset != 0 {
 		wait = 0
+	} else if !p.since.IsZero() {
+		wait = 2 * time.Second
 	}
 	updates, err := c.bot().updates(ctx, p.offset, wait)
 	if err != nil {
@@ -161,56 +157,4 @@ func (p *poller) beat() error {
 		return err
 	}
 	return os.Chtimes(p.home.ChatHeartbeatFile(), now, now)
-}
-
-// mindSettings tells the owner when the settings break, and when they are whole again.
-func (p *poller) mindSettings(c config) error {
-	now, text := "", "The settings can be read again."
-	if c.broken != nil {
-		now = c.broken.Error()
-		text = "The settings cannot be read, so no work starts. The chat goes on with the last good ones.\n\n" + now
-	}
-	if now == p.broken {
-		return nil
-	}
-	p.broken = now
-	return p.reply(c, mail.Message{Body: text})
-}
-
-// patience is how long polling may fail before it is more than a hiccup.
-const patience = time.Minute
-
-func (p *poller) failed(c config, err error) {
-	if p.failures++; p.failures == 1 {
-		p.since = world.Now()
-	}
-	status := refusalOf(err).status
-	switch status {
-	case http.StatusConflict:
-		err = fmt.Errorf("%w; stop the other program or webhook that uses this bot", err)
-	case http.StatusUnauthorized:
-		err = fmt.Errorf("%w; put a valid %s in secrets.env", err, TokenName)
-	}
-	if reason := c.redact(err.Error()); reason != p.recall().Deaf {
-		p.warn(c, err)
-		p.remember(func(s *state) { s.Deaf = reason })
-	}
-	if !p.told && world.Now().Sub(p.since) >= patience {
-		// Of a network that was down, the owner could hear only afterwards.
-		err := atDesk(func(d *desk.Desk) error {
-			return d.ChatTrouble("the chat hears nothing: "+p.recall().Deaf, status/100 == 4)
-		})
-		p.raised, p.told = true, err == nil
-		p.warn(c, err)
-	}
-}
-
-func (p *poller) recovered(c config) {
-	p.failures, p.told = 0, false
-	if p.raised {
-		err := atDesk(func(d *desk.Desk) error { return d.ChatTrouble("", false) })
-		p.raised = err != nil
-		p.warn(c, err)
-	}
-	p.remember(func(s *state) { s.Deaf = "" })
 }

@@ -27,11 +27,12 @@ func (s *Server) speech(w http.ResponseWriter, r *http.Request) {
 			Model, Voice, Input string
 			Format              string `json:"response_format"`
 		}
-		if json.NewDecoder(r.Body).Decode(&in) != nil || in.Model == "" || in.Voice == "" || in.Input == "" || len([]rune(in.Input)) > 4096 {
+		switch err := json.NewDecoder(r.Body).Decode(&in); {
+		case err != nil || in.Model == "" || in.Voice == "" || in.Input == "" || len([]rune(in.Input)) > 4096:
 			refuse(w, Fault{Status: 400, Text: "model, voice and an input of at most 4096 characters are required"})
-		} else if in.Format == "opus" {
+		case in.Format == "opus":
 			fmt.Fprint(w, ogg, in.Input)
-		} else {
+		default:
 			fmt.Fprint(w, "ID3", in.Input)
 		}
 		return
