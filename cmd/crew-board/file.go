@@ -39,13 +39,19 @@ func fileCommands() []*cli.Command {
 		Flags:       specFlags(textFlag("title", "the new `TITLE`")),
 		Action:      onTask(edit),
 	}, {
-		Name: "import", ArgsUsage: "[FILE]", Usage: "file tasks from JSON lines, all or none, and print their ids",
-		Description: "A line has title and role, and may have id, priority, after, body, accept, project, epic and status.\n" +
+		Name: "import", ArgsUsage: "[FILE]", Usage: "file tasks from JSON lines, a Markdown checklist or a Beads export, all or none",
+		Description: "It prints their ids. In a checklist, a checked item is done, and an indented one is a part of the one above.\n" +
+			"A JSON line has title and role, and may have id, priority, after, body, accept, project, epic and status.\n" +
 			"An id is a number, or a label that other lines of the file can refer to.\n\nExample:\n" +
+			"   crew-board import TODO.md --role builder\n   bd export | crew-board import --role builder\n" +
 			`   echo '{"id":"api","title":"Add the API","role":"builder"}` + "\n" +
 			`         {"title":"Add the page","role":"pixel","after":["api"]}' | crew-board import`,
+		Flags: []cli.Flag{
+			textFlag("role", "the `ROLE` of the tasks that name none"),
+			textFlag("project", "the project `NAME` of the tasks that name none; a sole project is the default"),
+		},
 		Action: desk.With(0, 1, importLines),
-	}, {
+	}, ingestCommand(), {
 		Name: "export", Usage: "print every task as a line that import reads",
 		Description: "Example:\n   crew-board export >tasks.jsonl",
 		Action:      desk.With(0, 0, export),
@@ -115,7 +121,7 @@ func importLines(c *cli.Context, d *desk.Desk, _ []string) error {
 		return err
 	}
 	defer in.Close()
-	lines, err := desk.ReadLines(in)
+	lines, err := d.ReadLines(in, desk.Line{Role: c.String("role"), Project: c.String("project")})
 	if err != nil {
 		return err
 	}

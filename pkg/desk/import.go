@@ -1,16 +1,11 @@
 package desk
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/fault"
@@ -85,39 +80,6 @@ func Export(t task.Task) Line {
 
 func atLine(number int, err error) error {
 	return fmt.Errorf("line %d: %w (nothing was imported)", number, err)
-}
-
-// ReadLines parses JSON lines, skipping empty ones.
-func ReadLines(r io.Reader) (lines []Line, err error) {
-	in := bufio.NewScanner(home.Text(r))
-	in.Buffer(nil, 8*home.MaxText)
-	number := 0
-	for in.Scan() {
-		number++
-		if len(bytes.TrimSpace(in.Bytes())) == 0 {
-			continue
-		}
-		l := Line{number: number}
-		dec := json.NewDecoder(bytes.NewReader(in.Bytes()))
-		dec.DisallowUnknownFields()
-		err := dec.Decode(&l)
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%s cannot be of type %s", cmp.Or(wrong.Field, "a task"), wrong.Value)
-		} else if err == nil && dec.More() {
-			err = errors.New("more follows the object")
-		}
-		if err != nil {
-			return nil, atLine(number, fault.Usage(`%s; each line is one object such as {"title":"...","role":"builder"}`,
-				strings.TrimPrefix(err.Error(), "json: ")))
-		}
-		if lines = append(lines, l); len(lines) > maxImport {
-			return nil, fault.Usage("over the limit of %d tasks in one import; split the file", maxImport)
-		}
-	}
-	if err := in.Err(); err != nil {
-		return nil, atLine(number+1, fault.Usage("%w", err))
-	}
-	return lines, nil
 }
 
 // Import files all the lines or none, and returns their ids. Lines may refer to later ones.

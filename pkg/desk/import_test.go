@@ -1,0 +1,9 @@
+package desk_test
+
+import (
+	"testing"
+
+	"nightcrew/pkg/crewtest"
+)
+
+func TestImport(t *testing.T) { crewtest.Scripts(t, "testdata/import") }
