@@ -1,6 +1,7 @@
 package intake_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -33,8 +34,7 @@ func TestATraceAtTheEndOfAQuietLogIsFiled(t *testing.T) {
 	_, _ = io.WriteString(log, trace) // a failure shows as a missing task
 	c.Await("the task", func() bool { return len(c.Events("task.added")) == 1 })
 	_, _ = io.WriteString(log, strings.Repeat(trace, 5000))
-	log.Close()
-	if err := cmd.Wait(); err != nil {
+	if err := errors.Join(log.Close(), cmd.Wait()); err != nil {
 		t.Fatal(err)
 	}
 	if counted := c.Events("crash.counted"); len(counted) != 2 || counted[1].Text != "5001 so far" {
