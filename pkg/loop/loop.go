@@ -119,6 +119,9 @@ func Read(h home.Home, name, dir string) (l Loop, err error) {
 	l.Repo = h.Resolve(l.Repo)
 	for i, path := range l.Writable {
 		l.Writable[i] = h.Resolve(path)
+		if inside, err := filepath.Rel(l.Writable[i], l.Repo); err == nil && filepath.IsLocal(inside) {
+			return l, fault.Config("%s: repo lies in the writable %s, so a script could set up the git that fetches it, outside the sandbox; narrow writable", file, path)
+		}
 	}
 	_, missing := os.Stat(filepath.Join(dir, Precheck))
 	if l.Prompt, err = home.ReadFile(filepath.Join(dir, PromptFile)); cmp.Or(missing, err) != nil {

@@ -80,15 +80,15 @@ func TestLintTellsMemoryFromMemory(t *testing.T) {
 func TestSettleFinishesAfterAKill(t *testing.T) {
 	for _, left := range [][]string{{"kept/old", "5/new"}, {"5/new"}, {"kept/new"}} {
 		s := State(t.TempDir())
-		for _, file := range append(left, "4/failed", "6/draft") {
+		for _, file := range append(left, "4/failed", "6/draft", "8/later") {
 			path := filepath.Join(string(s), file)
 			if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, nil, 0o600) != nil {
 				t.Fatal("cannot make", path)
 			}
 		}
-		err := s.Settle(Record{Kept: 5, Draft: 6})
+		err := s.Settle(Record{Kept: 5, Draft: 6}, 7)
 		files, _ := filepath.Glob(string(s) + "/*/*")
-		if got := strings.ReplaceAll(strings.Join(files, " "), string(s)+"/", ""); err != nil || got != "6/draft kept/new" {
+		if got := strings.ReplaceAll(strings.Join(files, " "), string(s)+"/", ""); err != nil || got != "6/draft 8/later kept/new" {
 			t.Errorf("from %v: %s, %v", left, got, err)
 		}
 	}

@@ -25,7 +25,7 @@ const (
 	maxStateFiles = 2000
 )
 
-// A State is the folder of all that one loop remembers. Only the loop's one live run may change it.
+// A State is the folder of all that one loop remembers.
 type State string
 
 // Kept is the state as the last good firing left it.
@@ -40,12 +40,17 @@ func (s State) Output() string { return filepath.Join(string(s), "output") }
 // Of is a run's own copy of the state.
 func (s State) Of(run int64) string { return filepath.Join(string(s), strconv.FormatInt(run, 10)) }
 
-// Settle puts the copy that the record names in place, and removes those of all other runs but
-// the draft. It may be cut short and repeated.
-func (s State) Settle(r Record) error {
+// Settle puts the copy that the record names in place, and removes those of the other runs up to
+// the caller's, but for the draft. It may be cut short and repeated, also while a later run begins.
+func (s State) Settle(r Record, caller int64) error {
 	if err := errors.Join(os.MkdirAll(s.Once(), 0o700), os.MkdirAll(s.Kept(), 0o700)); err != nil {
 		return err
 	}
+	lock, err := durable.Acquire(filepath.Join(string(s), "lock"))
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
 	entries, err := os.ReadDir(string(s))
 	for _, e := range entries {
 		switch run, other := strconv.ParseInt(e.Name(), 10, 64); {
@@ -54,7 +59,7 @@ func (s State) Settle(r Record) error {
 			if err = durable.RemoveTree(s.Kept()); err == nil {
 				err = os.Rename(s.Of(run), s.Kept())
 			}
-		case run != r.Draft:
+		case run != r.Draft && run <= caller:
 			err = durable.RemoveTree(s.Of(run))
 		}
 	}

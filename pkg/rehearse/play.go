@@ -2,11 +2,11 @@ package rehearse
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -15,36 +15,35 @@ import (
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/proc"
-	"nightcrew/pkg/sandbox"
 	"nightcrew/pkg/service"
 	"nightcrew/pkg/world"
 )
 
-// play fires every trigger from one time to another: the timers, the wake file and the alarm.
-func (s *stage) play(ctx context.Context, from, to time.Time) (triggers map[string]int, err error) {
-	triggers = map[string]int{}
+// play fires every trigger from one time to another: the timers, which it counts, the wake file and the alarm.
+func (s *stage) play(ctx context.Context, from, to time.Time, triggers map[string]int) error {
 	tick := service.Job{Program: "dispatch"}
-	var alarms []time.Time
+	alarms := []time.Time{from}
 	for now := from; !now.After(to); {
 		jobs := slices.DeleteFunc(slices.Clone(service.Jobs), func(j service.Job) bool {
 			return now.Second() != 0 || !slices.Contains(j.Firings(), now.Local().Minute())
 		})
 		for _, j := range jobs {
 			triggers[j.Program]++
-			if err := s.fire(ctx, j, now); err != nil {
-				return nil, err
-			}
 		}
-		_, asleep := os.Stat(s.home.WakeFile())
-		if asleep == nil || now.Equal(from) || slices.ContainsFunc(alarms, now.Equal) {
-			if err := s.fire(ctx, tick, now); err != nil {
-				return nil, err
-			}
+		if slices.ContainsFunc(alarms, now.Equal) {
+			jobs = append(jobs, tick)
+		}
+		err := s.fire(ctx, now, jobs...)
+		if _, asleep := os.Stat(s.home.WakeFile()); asleep == nil && err == nil {
+			err = s.fire(ctx, now, tick)
+		}
+		if err != nil {
+			return err
 		}
 		alarms = slices.DeleteFunc(append(alarms, s.takeAlarms(now)...), func(t time.Time) bool { return !t.After(now) })
 		now = slices.MinFunc(append(slices.Clip(alarms), now.Truncate(time.Minute).Add(time.Minute)), time.Time.Compare)
 	}
-	return triggers, nil
+	return nil
 }
 
 // takeAlarms returns the deadlines that ticks have asked for, each as a whole second after now.
@@ -59,9 +58,12 @@ func (s *stage) takeAlarms(now time.Time) (alarms []time.Time) {
 	return alarms
 }
 
-// fire runs a job at a time, and returns when it and all that it started have exited. They all
+// fire starts jobs at a time, and returns when they and all that they started have exited. All
 // inherit one end of a pipe, so the other end tells.
-func (s *stage) fire(ctx context.Context, j service.Job, at time.Time) error {
+func (s *stage) fire(ctx context.Context, at time.Time, jobs ...service.Job) error {
+	if len(jobs) == 0 {
+		return nil
+	}
 	if offset := time.Until(at); offset > s.offset || s.offset == 0 { // a slow job must not set the clock back
 		if err := os.WriteFile(s.path("clock"), []byte(offset.String()), 0o600); err != nil {
 			return err
@@ -73,33 +75,33 @@ func (s *stage) fire(ctx context.Context, j service.Job, at time.Time) error {
 		return err
 	}
 	defer ended.Close()
-	said := proc.NewTail(600)
-	cmd := s.command(j.Program, j.Args...)
-	cmd.Stderr, cmd.ExtraFiles = said, []*os.File{alive}
-	failed := cmd.Run()
+	var started []*exec.Cmd
+	for _, j := range jobs {
+		cmd := s.command(j.Program, j.Args...)
+		cmd.Stderr, cmd.ExtraFiles = proc.NewTail(600), []*os.File{alive}
+		err, started = errors.Join(err, cmd.Start()), append(started, cmd)
+	}
 	_ = alive.Close() // nothing was written
 	stopped := make(chan error, 1)
 	calm := context.AfterFunc(ctx, func() { stopped <- s.command("crew", "stop").Run() })
-	_, err = io.Copy(io.Discard, ended)
+	for i, cmd := range started {
+		// The watchdog exits 1 over what it watches, which a rehearsal cannot keep alive.
+		failed, program := cmd.Wait(), jobs[i].Program
+		if failed != nil && s.trouble[program] == "" && (program != "watchdog" || cmd.ProcessState.ExitCode() != fault.ExitFailed) {
+			s.trouble[program] = fmt.Sprintf("%v: %s", failed, cmd.Stderr)
+		}
+	}
+	_, unread := io.Copy(io.Discard, ended)
 	if !calm() {
 		<-stopped // whatever came of it, nothing runs now
 		return fault.Again("the rehearsal was interrupted")
 	}
-	// The guardian and the watchdog exit 1 when they have found something, which they also record.
-	if failed != nil && s.trouble[j.Program] == "" && (j.Program == "dispatch" || cmd.ProcessState.ExitCode() != fault.ExitFailed) {
-		s.trouble[j.Program] = fmt.Sprintf("%v: %s", failed, said)
-	}
-	return err
+	return errors.Join(err, unread)
 }
 
-// command is one of the toolkit's programs on the stage. On Linux the kernel keeps it, and all that
-// it starts, offline and from writing anywhere else. macOS cannot put one sandbox inside another.
+// command is one of the toolkit's programs on the stage.
 func (s *stage) command(program string, args ...string) *exec.Cmd {
-	argv := append([]string{home.Program(program)}, args...)
-	if runtime.GOOS == "linux" {
-		argv = sandbox.Policy{Write: []string{s.dir}, Offline: true}.Wrap(home.Program("crew-confine"), argv)
-	}
-	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd := exec.Command(home.Program(program), args...)
 	cmd.Dir = string(s.home)
 	cmd.Env = slices.Concat(service.Captured(), s.home.Environ(), world.Inherit("USER", "LOGNAME", "GORACE"), []string{
 		"TMPDIR=" + s.path("tmp"), world.ClockVar + "=" + s.path("clock"), world.DryRunVar + "=1", world.StageVar + "=" + s.dir,

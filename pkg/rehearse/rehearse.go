@@ -82,7 +82,8 @@ func (r Rehearsal) Play(ctx context.Context) (result Result, err error) {
 	}
 	result.From = world.Now().Truncate(time.Second)
 	result.To = result.From.Add(r.Span)
-	if result.Triggers, err = s.play(ctx, result.From, result.To); err != nil {
+	result.Triggers = map[string]int{}
+	if err := sandbox.Scratch(dir, func() error { return s.play(ctx, result.From, result.To, result.Triggers) }); err != nil {
 		return result, err
 	}
 	v := verdict{Result: &result, stage: s, board: b}

@@ -16,6 +16,7 @@ import (
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/loop"
 	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
 )
 
 // A verdict reads the result from the copy's board, once the span is over.
@@ -99,6 +100,8 @@ func (v *verdict) judgeTasks() error {
 		case t.Role == home.Owner:
 		case !hasRole:
 			v.found("task.role."+t.Role, "put the role back, or use `crew-board edit ID --role ROLE`", "nobody can take %s: there is no role %q", t.Name(), t.Role)
+		case wait != nil && strings.Contains(wait.Reason, world.ErrDryRun.Error()):
+			v.note("outside."+t.Project, "only a real run can take it further", "%s needs the outside world: %s", t.Name(), wait.Reason)
 		case unfit >= 0:
 			v.found("task."+string(view.Holds[unfit].Scope), "then rehearse again", "nobody can take %s: %s", t.Name(), view.Holds[unfit].Reason)
 		case t.Checked && v.crew.Projects[t.Project].Review == t.Role:

@@ -33,8 +33,10 @@ func (w *Wrapper) firing(key string) (f firing, err error) {
 	if f.record, err = f.loop.Record(w.Board, w.Run.Claimed); err != nil {
 		return f, err
 	}
-	return f, f.loop.State.Settle(f.record)
+	return f, f.settle()
 }
+
+func (f *firing) settle() error { return f.loop.State.Settle(f.record, f.Run.ID) }
 
 // cell is the cell in dir, with a copy of the state folder from.
 func (f *firing) cell(dir, from string) (Cell, error) {
@@ -134,7 +136,7 @@ func (f *firing) keepWork(tx *board.Tx) error {
 		tx.Mail = append(tx.Mail, task.Letter{From: f.Run.Role, To: home.Owner, Subject: f.Task.Title, Body: f.said})
 	}
 	f.afterEnd = func() error {
-		return errors.Join(f.loop.State.Settle(f.record), durable.RemoveTree(f.Crew.WorkDir(f.Task.ID)))
+		return errors.Join(f.settle(), durable.RemoveTree(f.Crew.WorkDir(f.Task.ID)))
 	}
 	return nil
 }

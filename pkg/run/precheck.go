@@ -51,7 +51,7 @@ func Precheck(ctx context.Context, w *Wrapper) task.Ending {
 	if e.Outcome != task.OutStopped && !world.Previewing() {
 		w.AtEnd = func(tx *board.Tx) error { return f.keepPrecheck(tx, body, stale) }
 	}
-	w.afterEnd = func() error { return f.loop.State.Settle(f.record) }
+	w.afterEnd = f.settle
 	return e
 }
 

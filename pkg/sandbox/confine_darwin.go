@@ -17,6 +17,9 @@ func obstacle() string {
 // Gaps lists what this system's sandbox does less well than the best, where Available is nil.
 func Gaps() []fault.Finding { return nil }
 
+// Scratch only calls do: what that starts has sandboxes of its own, and macOS cannot nest them.
+func Scratch(_ string, do func() error) error { return do() }
+
 func (p Policy) become(program string, argv []string) error {
 	words, err := p.seatbelt(append([]string{program}, argv[1:]...))
 	if err == nil {

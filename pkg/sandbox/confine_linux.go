@@ -75,6 +75,25 @@ func (p Policy) become(program string, argv []string) error {
 	return syscall.Exec(program, argv, os.Environ())
 }
 
+// Scratch calls do so that it, and every process that it starts, is offline and can write only
+// below dir. Nothing there is worth keeping, so syncing returns at once. It does not cover other
+// goroutines.
+func Scratch(dir string, do func() error) error {
+	result := make(chan error)
+	go func() {
+		runtime.LockOSThread() // never unlocked, so the thread ends with the goroutine
+		err := Policy{Write: []string{dir}, Offline: true}.confineThread(landlockABI())
+		if err == nil {
+			err = installFilter(filter([]refusal{{call: unix.SYS_FSYNC}, {call: unix.SYS_FDATASYNC}}))
+		}
+		if err == nil {
+			err = do()
+		}
+		result <- err
+	}()
+	return <-result
+}
+
 func (p Policy) confineThread(abi int) error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return fmt.Errorf("forbid new privileges: %w", err)

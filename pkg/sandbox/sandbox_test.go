@@ -14,7 +14,7 @@ func TestUnwrapUndoesWrap(t *testing.T) {
 	argv := []string{"--write", "", "--", "--help"}
 	got, gotArgv, err := Unwrap(p.Wrap("helper", argv)[1:])
 	if err != nil || !reflect.DeepEqual(got, p) || !slices.Equal(gotArgv, argv) {
-		t.Errorf("got %q, %q, %v", got, gotArgv, err)
+		t.Errorf("got %+v, %+v, %v", got, gotArgv, err)
 	}
 }
 
