@@ -12,7 +12,7 @@ import (
 var layers = [][]string{
 	{"fault", "cli", "durable", "world", "home", "proc", "sandbox", "git", "task", "relay"},
 	{"ledger", "mail", "memory", "board"},
-	{"runner", "service", "watch", "github", "telegram", "speech", "notion"},
+	{"runner", "service", "watch", "github"},
 	{"desk", "brief", "run", "land", "intake", "loop", "charter", "deploy", "dispatch"},
 	{"health", "report", "shift", "chat", "web", "rehearse"},
 	{"crewtest", "standin", "chattest", "githubtest"},

@@ -16,7 +16,8 @@ func main() {
 	cli.Main(&cli.App{
 		Name:  "crew",
 		Usage: "run a team of coding agents unattended",
-		Description: "Any other NAME runs crew-NAME: crew board, crew mail, crew ledger, crew memory, crew hire.\n" +
+		Description: "Any other NAME runs crew-NAME: crew board, mail, ledger, memory, report, web, chat, hire, charter,\n" +
+			"deploy, rehearse.\n" +
 			"The crew's home is $CREW_HOME, or ~/.nightcrew.\n\nExample:\n   crew run \"Add CSV export to the reports page\" --until 07:00",
 		Commands: slices.Concat(startCommands(), watchCommands(), controlCommands(), []*cli.Command{installCommand(), uninstallCommand(), doctorCommand(), restoreCommand()}),
 		Action:   other,

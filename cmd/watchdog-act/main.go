@@ -37,7 +37,7 @@ func run(c *cli.Context) error {
 	dog.Warn = func(err error) { cli.Warn(c.App.Name, err) }
 	dog.Notify = func() error { return mail.Notify(dog.Home, dog.Settings.Notify) }
 	dog.Mail = func(subject, body string) error {
-		m := mail.Message{From: watch.Actor, To: home.Owner, Subject: subject, Body: body}
+		m := mail.Message{From: watch.Actor, To: home.Owner, Subject: subject, Body: body, Urgent: true}
 		return mail.Box(dog.Home.Mailbox(home.Owner)).Deliver(m)
 	}
 	if !c.Bool("check") && !c.Bool("json") && !c.Bool("table") {

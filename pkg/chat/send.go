@@ -12,7 +12,6 @@ import (
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
-	"nightcrew/pkg/watch"
 	"nightcrew/pkg/world"
 )
 
@@ -70,7 +69,7 @@ func (s *sender) next(ctx context.Context) (c config, sent bool, err error) {
 	st, now := s.recall(), world.Now()
 	i := slices.IndexFunc(waiting, func(m queued) bool { return m.Key == st.Sending.Key && len(st.Sending.Done) > 0 })
 	if i < 0 {
-		i = slices.IndexFunc(waiting, func(m queued) bool { return m.box != owners || m.Urgent || m.From == watch.Actor })
+		i = slices.IndexFunc(waiting, func(m queued) bool { return m.box != owners || m.Urgent })
 	}
 	if i < 0 {
 		quiet := c.IsQuiet(now)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"nightcrew/pkg/cli"
@@ -26,7 +27,10 @@ func (e *exam) checkProject(ctx context.Context, name string) {
 	}
 	e.checkFolder(key, p.Repo)
 	before := len(e.Report)
-	e.checkSecrets(key, table, p.Secrets)
+	e.checkSecrets(key, table, slices.Concat(p.Secrets, p.DeploySecrets))
+	if p.Slug != "" {
+		e.checkProgram(key+".gh", "which talks to GitHub for "+name, "gh", "")
+	}
 	files := p.Git.Files(p.Branch)
 	if p = p.Resolve(files); p.Gate == home.Auto {
 		e.add(Note, finding("gate."+name, "set gate under "+table+", or let the first task add tests",

@@ -128,19 +128,19 @@ func (p *pass) dropTranscripts() error {
 		}
 		return nil
 	})
-	return errors.Join(err, p.dropConversations())
+	return errors.Join(err, p.dropConversations(p.Home.ClaudeDir(), "projects/*/*.jsonl"), p.dropConversations(p.Home.CodexDir(), "sessions/*/*/*/*.jsonl"))
 }
 
 // dropConversations stays inside the client's folder, where a run may have put links.
-func (p *pass) dropConversations() error {
-	root, err := os.OpenRoot(p.Home.ClaudeDir())
+func (p *pass) dropConversations(dir, pattern string) error {
+	root, err := os.OpenRoot(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	defer root.Close()
-	paths, err := fs.Glob(root.FS(), "projects/*/*.jsonl")
+	paths, err := fs.Glob(root.FS(), pattern)
 	for _, path := range paths {
 		if info, gone := root.Lstat(path); gone == nil && p.now.Sub(info.ModTime()) > keepFor {
 			err = errors.Join(err, root.Remove(path))

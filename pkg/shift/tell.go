@@ -44,13 +44,13 @@ func Tell(d *desk.Desk, text string) error {
 		if !slices.ContainsFunc(unread, func(e mail.Entry) bool { return slices.Contains(sent, e) }) {
 			return true, nil
 		}
-		return false, chiefWaits(d)
+		return false, ChiefWaits(d)
 	})
 	return errors.Join(err, printAnswers(d, began))
 }
 
-// chiefWaits returns why the chief will not answer soon, if it will not.
-func chiefWaits(d *desk.Desk) error {
+// ChiefWaits returns why the chief will not answer soon, if it will not.
+func ChiefWaits(d *desk.Desk) error {
 	c, err := d.Home.Crew()
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ const BreakerTasks = 3
 
 // heal opens the incidents that a run's ending shows, and closes those that it shows to be over.
 func (c *Change) heal(t Task, r Run, rules Rules) {
-	hs := rules.Holds
+	hs, provider := rules.Holds, r.providerScope()
 	for _, h := range hs {
 		if h.clearedBy(r) {
 			c.Lift(h)
@@ -25,22 +25,22 @@ func (c *Change) heal(t Task, r Run, rules Rules) {
 		}
 	}
 	if r.Window != nil && r.Outcome != OutLimited {
-		c.pace(*r.Window, rules)
+		c.pace(provider, *r.Window, rules)
 	}
 	switch {
 	case r.Unfit != "":
 		c.Trip(hs, Hold{Scope: r.Unfit, Key: KeyUnfit, Who: ByOwner, Reason: fmt.Sprintf("%s cannot run: %s", r.Unfit, r.Cause)},
 			time.Minute, "No attempt was spent. It is tried again by itself, or at once after `crew resume`.")
 	case r.Outcome == OutAuth:
-		c.Trip(hs, Hold{Scope: Agents, Key: KeyProvider, Who: ByClock, Reason: "paused: " + r.Cause},
-			time.Minute, "If it lasts, run `crew login` or renew the credential in secrets.env. Work goes on by itself once the login does.")
+		c.Trip(hs, Hold{Scope: provider, Key: KeyProvider, Who: ByClock, Reason: "paused: " + r.Cause},
+			time.Minute, "Work goes on by itself once the login does.")
 	case r.Outcome == OutLimited && r.ResetsAt.After(c.Now):
-		if old, _ := hs.Find(Agents, KeyProvider); r.ResetsAt.After(old.Until) {
-			c.Place(hs, Hold{Scope: Agents, Key: KeyProvider, Who: ByClock, Incident: true, Until: r.ResetsAt, Reason: "paused: " + r.Cause},
+		if old, _ := hs.Find(provider, KeyProvider); r.ResetsAt.After(old.Until) {
+			c.Place(hs, Hold{Scope: provider, Key: KeyProvider, Who: ByClock, Incident: true, Until: r.ResetsAt, Reason: "paused: " + r.Cause},
 				"Work goes on by itself at "+r.ResetsAt.Local().Format(time.RFC1123)+".")
 		}
 	case r.Outcome == OutLimited:
-		c.Trip(hs, Hold{Scope: Agents, Key: KeyProvider, Who: ByClock, Reason: "paused: " + r.Cause},
+		c.Trip(hs, Hold{Scope: provider, Key: KeyProvider, Who: ByClock, Reason: "paused: " + r.Cause},
 			time.Minute, "Work goes on by itself once the provider answers again.")
 	case r.MainRed:
 		c.redMain(t, r, rules)
@@ -54,10 +54,10 @@ func (c *Change) heal(t Task, r Run, rules Rules) {
 
 // pace slows the team to one run at a time as a subscription's window nears the owner's
 // reserve, so that runs in progress do not use it up, and stops the team at the reserve.
-func (c *Change) pace(w Window, rules Rules) {
-	h := Hold{Scope: Agents, Key: KeyWindow, Who: ByClock, Until: w.ResetsAt, Spares: rules.Chief}
+func (c *Change) pace(provider Scope, w Window, rules Rules) {
+	h := Hold{Scope: provider, Key: KeyWindow, Who: ByClock, Until: w.ResetsAt, Spares: rules.Chief}
 	used := fmt.Sprintf("%.0f%% of the subscription's window is used", 100*w.Used)
-	switch old, known := rules.Holds.Find(Agents, KeyWindow); {
+	switch old, known := rules.Holds.Find(provider, KeyWindow); {
 	case rules.Reserve == 0 || !w.ResetsAt.After(c.Now) || known && !old.Single:
 	case w.Used >= 1-rules.Reserve:
 		h.Reason, h.Incident = "paused: "+used+", and the rest is kept for you", true

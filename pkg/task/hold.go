@@ -29,6 +29,14 @@ func LandingScope(project string) Scope { return Scope("landing:" + project) }
 // CIScope covers no run, and keeps what there is to say about a project's CI.
 func CIScope(project string) Scope { return Scope("ci:" + project) }
 
+// providerScope is what a limit or a lost login of the run's provider holds.
+func (r Run) providerScope() Scope {
+	if r.Provider == "" {
+		return Agents
+	}
+	return Scope("provider:" + r.Provider)
+}
+
 // Only covers one task.
 func Only(id int64) Scope { return Scope("task:" + strconv.FormatInt(id, 10)) }
 
@@ -100,9 +108,17 @@ func (h Hold) Active(now time.Time) bool { return !h.Single && !now.Before(h.Sin
 // Due reports that the hold's time has run out.
 func (h Hold) Due(now time.Time) bool { return !h.Until.IsZero() && !now.Before(h.Until) }
 
+// covers keeps one provider's trouble from the runs of another.
+func (h Hold) covers(r Run) bool {
+	if h.Key == KeyProvider || h.Key == KeyWindow {
+		return r.Step.ByAgent() && h.Scope == r.providerScope()
+	}
+	return h.Scope.Covers(r)
+}
+
 // singles reports whether r counts as the one run that the hold lets through.
 func (h Hold) singles(r Run) bool {
-	return (h.Probe || h.Single) && r.Task != 0 && h.Scope.Covers(r) && (h.Scope != Agents || r.Model != "")
+	return (h.Probe || h.Single) && r.Task != 0 && h.covers(r) && (h.Scope != Agents || r.Model != "")
 }
 
 // Holds are all the holds that there are.
@@ -123,7 +139,7 @@ func (hs Holds) Against(r Run, live []Run, now time.Time) (against Hold, found b
 	for _, h := range hs {
 		switch {
 		case found && against.Who == ByOwner, h.Spares != "" && h.Spares == r.Role:
-		case h.Active(now) && h.Scope.Covers(r):
+		case h.Active(now) && h.covers(r):
 			against, found = h, true
 		case !found && h.singles(r) && slices.ContainsFunc(live, h.singles):
 			h.Reason, h.Who, h.Until = h.Reason+"; one run at a time", ByCrew, time.Time{}

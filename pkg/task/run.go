@@ -39,6 +39,8 @@ type Claim struct {
 	Claimed time.Time `json:"claimed"`
 	// Model is "" for a run that calls none.
 	Model string `json:"model,omitempty"`
+	// Provider is set for a model that is not reached through Claude Code.
+	Provider string `json:"provider,omitempty"`
 	// Reserve is the most that the run may spend, in dollars.
 	Reserve float64 `json:"reserve_usd,omitempty"`
 	// Mail holds the keys of the unread messages that this run, and no other, is given.
