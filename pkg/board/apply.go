@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,7 +32,8 @@ func (b *Board) apply(e task.Event, line []byte) error {
 		err = b.applyToTask(e)
 	}
 	if kind := markOf(e); err == nil && kind != "" {
-		err = b.exec("INSERT INTO mark VALUES (?, ?, ?)", string(kind), e.Time.UnixMilli(), e.Seq)
+		err = b.exec(`INSERT INTO mark SELECT ?1, ?2, ?3 WHERE ?1 != 'finished' OR (SELECT spec ->> 'kind' FROM task WHERE id = ?4) IS NOT 'mail'`,
+			string(kind), e.Time.UnixMilli(), e.Seq, e.Task)
 	}
 	if err == nil && e.Entry != nil {
 		err = b.applyEntry(*e.Entry)
@@ -201,7 +203,7 @@ func (b *Board) addTotal(r task.Run, ended time.Time, t Total) error {
 
 // insertTotal adds t to the row with these keys, and sets more if there was one.
 func (b *Board) insertTotal(table string, t Total, more string, keys ...any) error {
-	values := append(keys, t.measures()...)
+	values := slices.Concat(keys, t.measures())
 	return b.exec("INSERT INTO "+table+" VALUES (?"+strings.Repeat(", ?", len(values)-1)+") ON CONFLICT DO UPDATE SET "+
 		eachMeasure("@ = @ + excluded.@")+more, values...)
 }

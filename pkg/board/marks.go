@@ -13,7 +13,7 @@ type Mark string
 // The marks.
 const (
 	Landed   Mark = "landed"   // a task is done, and its commit is on the branch
-	Finished Mark = "finished" // a task is done, with nothing to land
+	Finished Mark = "finished" // a task is done, with nothing to land, and did more than answer mail
 	Healed   Mark = "healed"   // an incident is over, or code has repaired something
 	Resumed  Mark = "resumed"  // a hold on the whole team, which was no incident, is lifted
 )

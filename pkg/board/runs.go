@@ -2,6 +2,7 @@ package board
 
 import (
 	"iter"
+	"time"
 
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/task"
@@ -45,6 +46,11 @@ func (b *Board) Conversation(role string) (string, error) {
 // LastChore is the latest run of a chore, or the zero Run.
 func (b *Board) LastChore(name string) (task.Run, error) {
 	return first(b.runs("WHERE id = (SELECT n FROM counter WHERE name = ?)", "chore:"+name))
+}
+
+// Worked is Latest without the chores, of which there may be far more.
+func (b *Board) Worked(since time.Time, most int) ([]task.Run, error) {
+	return Collect(b.runs("INDEXED BY run_ended WHERE ended >= ? AND (task > 0 OR role != '') ORDER BY ended DESC, id DESC LIMIT ?", since.UnixMilli(), most))
 }
 
 // Holds returns every hold.

@@ -97,10 +97,11 @@ func (b *Board) dearest(since time.Time, most int) ([]Group, error) {
 	return all[:min(len(all), cmp.Or(most, len(all)))], err
 }
 
-// Series sums the agents' runs in n steps of time. It reads each of them, so it is for a night or two.
-func (b *Board) Series(from time.Time, step time.Duration, n int) ([]Total, error) {
-	groups, err := b.groups("SELECT (ended - ?1) / ?2 AS step, "+eachMeasure("sum(@)")+" FROM run_total WHERE ended >= ?1 AND ended < ?1 + ?2 * ?3 AND "+
-		byAgents+" GROUP BY step", from.UnixMilli(), step.Milliseconds(), n)
+// Series sums the agents' runs since a moment in n steps of time, the first of which begins at from,
+// no later than since. It reads each run, so it is for a night or two.
+func (b *Board) Series(since, from time.Time, step time.Duration, n int) ([]Total, error) {
+	groups, err := b.groups("SELECT (ended - ?1) / ?2 AS step, "+eachMeasure("sum(@)")+" FROM run_total WHERE ended >= ?4 AND ended < ?1 + ?2 * ?3 AND "+
+		byAgents+" GROUP BY step", from.UnixMilli(), step.Milliseconds(), n, since.UnixMilli())
 	series := make([]Total, n)
 	for _, g := range groups {
 		series[g.ID()] = g.Total

@@ -33,7 +33,7 @@ func (e Evidence) Target() (kind string, id int64) {
 func claim(format string, a ...any) Claim { return Claim{Text: fmt.Sprintf(format, a...)} }
 
 func ofTask(id int64) Evidence {
-	return Evidence{Command: fmt.Sprint("crew-board why ", id), Label: fmt.Sprint("task ", id), Task: id}
+	return Evidence{Command: fmt.Sprint("crew-board why ", id), Label: "story", Task: id}
 }
 
 func ofRun(label string, id int64) Evidence {

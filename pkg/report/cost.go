@@ -113,7 +113,7 @@ func Waste(roles []Cost) (found []Claim) {
 	for _, c := range roles {
 		if c.ContextPerTurn != nil && *c.ContextPerTurn >= heavyContext {
 			found = append(found, Claim{fmt.Sprintf("%s carries %s tokens a turn; give it smaller tasks or shorter conversations.",
-				c.Key, Amount(c.ContextPerTurn)), audit})
+				c.Key, amount(c.ContextPerTurn)), audit})
 		}
 	}
 	if share := per(all.Wasted, all.Total.CostUSD); share != nil && *share >= muchInVain {
@@ -124,8 +124,8 @@ func Waste(roles []Cost) (found []Claim) {
 	return found
 }
 
-// Figure formats v, or gives a dash if it is unknown.
-func Figure(format string, v *float64) string {
+// figure formats v, or gives a dash if it is unknown.
+func figure(format string, v *float64) string {
 	return orDash(v, func(v float64) string { return fmt.Sprintf(format, v) })
 }
 
@@ -141,8 +141,8 @@ func Percent(share *float64) string {
 	return orDash(share, func(v float64) string { return fmt.Sprintf("%.0f%%", 100*v) })
 }
 
-// Amount shows a number of tokens: 950, 440k, 12.5M.
-func Amount(tokens *float64) string {
+// amount shows a number of tokens: 950, 440k, 12.5M.
+func amount(tokens *float64) string {
 	return orDash(tokens, func(n float64) string {
 		switch {
 		case n >= 999_500:
@@ -155,13 +155,13 @@ func Amount(tokens *float64) string {
 }
 
 // CostHeader names the cells of Cost.Cells that follow the key.
-const CostHeader = "RUNS TURNS INPUT OUTPUT CACHE-READ CACHE-WRITE CONTEXT/TURN COST/TURN RE-READ COST"
+const CostHeader = "RUNS COST RE-READ TURNS COST/TURN CONTEXT/TURN INPUT OUTPUT CACHE-READ CACHE-WRITE"
 
 // Cells is the row as a person reads it.
 func (c Cost) Cells() []any {
-	amount := func(n int64) string { return Amount(new(float64(n))) }
+	tokens := func(n int64) string { return amount(new(float64(n))) }
 	return []any{
-		cli.Line(c.Key+" "+c.Title, 44), c.Runs, c.Turns, amount(c.Tokens.Input), amount(c.Tokens.Output), amount(c.Tokens.CacheRead),
-		amount(c.Tokens.CacheWrite), Amount(c.ContextPerTurn), Figure("$%.3f", c.PerTurn), Percent(c.Reread()), c.Total.Dollars(),
+		cli.Line(c.Key+" "+c.Title, 44), c.Runs, c.Total.Dollars(), Percent(c.Reread()), c.Turns, figure("$%.3f", c.PerTurn), amount(c.ContextPerTurn),
+		tokens(c.Tokens.Input), tokens(c.Tokens.Output), tokens(c.Tokens.CacheRead), tokens(c.Tokens.CacheWrite),
 	}
 }

@@ -21,8 +21,8 @@ const shown = 40
 // A Night is the report on the time from Since until the status was taken.
 type Night struct {
 	Status
-	Since            time.Time
-	Landed, Finished int
+	Since  time.Time
+	Landed int
 	// Needs is the first section's claims. Costs are by role, and Spent is their sum.
 	Needs    []Claim
 	Costs    []Cost
@@ -40,9 +40,6 @@ func NightOf(c *home.Crew, b *board.Board, since time.Time) (n Night, err error)
 	n.Needs = needs
 	if n.Since, err = NoEarlier(b, since); err != nil {
 		return n, err
-	}
-	if n.Paused != nil && n.Paused.Until == nil && len(needs) == 0 {
-		n.Needs = []Claim{claim("the crew is paused until `crew resume`")}
 	}
 	n.Add(Section{Heading: "Needs you", Claims: n.Needs})
 	incidents := func() error {
@@ -69,11 +66,14 @@ func (n Night) Title() string {
 	return "Nightcrew, " + n.Since.Local().Format(layout) + " to " + n.Time.Local().Format(layout)
 }
 
+// ForYou counts what needs the owner. One claim may stand for many blocked tasks.
+func (n Night) ForYou() int { return len(n.Needs) + max(n.Tasks[task.Blocked]-len(n.Blocked)-1, 0) }
+
 // Headline is the report in a few words.
 func (n Night) Headline() string {
 	needs := "nothing needs you"
-	if len(n.Needs) > 0 {
-		needs = count(len(n.Needs), "thing") + " for you"
+	if n.ForYou() > 0 {
+		needs = count(n.ForYou(), "thing") + " for you"
 	}
 	return fmt.Sprintf("%d landed; %s; %s, %s", n.Landed, needs, count(n.Spent.Runs, "agent run"), n.Spent.Total.Dollars())
 }
@@ -120,8 +120,8 @@ func (n *Night) addLanded(b *board.Board) (err error) {
 	return err
 }
 
-func (n *Night) addFinished(b *board.Board) (err error) {
-	n.Finished, err = n.addDone(b, "Done, with nothing to land", board.Finished, func(t task.Task) (Claim, error) {
+func (n *Night) addFinished(b *board.Board) error {
+	_, err := n.addDone(b, "Done, with nothing to land", board.Finished, func(t task.Task) (Claim, error) {
 		text := "is done"
 		if len(t.Attached) > 0 {
 			text += ", with " + count(len(t.Attached), "attachment")

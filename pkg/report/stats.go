@@ -62,6 +62,6 @@ const StatHeader = "ROLE RUNS SUCCESS TIMEOUT MEAN-TIME TOTAL-TIME MEAN-WAIT REV
 func (s Stat) Cells() []any {
 	return []any{
 		s.Role, s.Runs, Percent(s.SuccessRate), Percent(s.TimeoutRate), orDash(s.MeanSeconds, Brief), Brief(s.Seconds),
-		orDash(s.MeanWait, Brief), s.Reviews, Figure("%.1f", s.MeanScore), Percent(s.SlotUse),
+		orDash(s.MeanWait, Brief), s.Reviews, figure("%.1f", s.MeanScore), Percent(s.SlotUse),
 	}
 }

@@ -52,7 +52,7 @@ func (n *Night) addStuck(c *home.Crew, b *board.Board, held []Claim) error {
 // tried returns the tasks that no run holds, of those that are handed in or whose latest runs went badly.
 func (n *Night) tried(b *board.Board, finishing []task.Task) ([]task.Task, error) {
 	tasks := slices.DeleteFunc(slices.Clone(finishing), func(t task.Task) bool { return t.Run != 0 })
-	runs, err := b.Latest(n.Since, 500)
+	runs, err := b.Worked(n.Since, 500)
 	seen := map[int64]bool{0: true}
 	for _, r := range runs {
 		if !seen[r.Task] && (!r.Outcome.Well() || r.Outcome == task.OutRejected) {

@@ -23,16 +23,16 @@ func pieces(s board.Split) ([]float64, []mark) {
 	}
 }
 
-// series returns a total for each half hour or hour, or over more than two days for each day.
+const day = 24 * time.Hour
+
+// series returns a total for each step of time, which over more than two days is a day.
 func series(b *board.Board, since, now time.Time) (totals []board.Total, from time.Time, step time.Duration, err error) {
-	const day = 24 * time.Hour
-	if whole := now.Sub(since); whole <= 2*day {
-		if step = time.Hour; whole <= 14*time.Hour {
-			step /= 2
+	for _, step := range []time.Duration{time.Minute, 10 * time.Minute, 30 * time.Minute, time.Hour} {
+		if now.Sub(since) <= 48*step {
+			from = floor(since, step)
+			totals, err = b.Series(since, from, step, max(int(now.Sub(from)/step), 0)+1)
+			return totals, from, step, err
 		}
-		from = floor(since, step)
-		totals, err = b.Series(from, step, max(int(now.Sub(from)/step), 0)+1)
-		return totals, from, step, err
 	}
 	days, err := b.Spending(board.ByDay, since, 0)
 	from = floor(since, day)
@@ -46,25 +46,24 @@ func series(b *board.Board, since, now time.Time) (totals []board.Total, from ti
 	return totals, from, day, err
 }
 
-// chartOf leaves out the time before the first cost. It has no pieces if there was none.
+// chartOf has no pieces if nothing was spent.
 func chartOf(b *board.Board, since, now time.Time) (c chart, err error) {
 	totals, from, step, err := series(b, since, now)
-	first := slices.IndexFunc(totals, func(t board.Total) bool { return t.CostUSD > 0 })
-	if err != nil || first < 0 {
+	if err != nil {
 		return c, err
 	}
-	totals, from = totals[first:], from.Add(time.Duration(first)*step)
 	for _, t := range totals {
 		c.Top = max(c.Top, t.CostUSD)
 	}
-	columns := max(len(totals), 6) // so that a single one is no wall
 	for i, t := range totals {
+		begins := from.Add(time.Duration(i) * step)
+		column := period{since, now}.span(begins, begins.Add(step))
 		y := share(1)
 		dollars, kinds := pieces(t.Split)
 		for j, m := range kinds {
-			m.X, m.Width, m.Height = (share(i)+0.1)/share(columns), 0.8/share(columns), share(dollars[j]/c.Top)
+			m.X, m.Width, m.Height = column.X+0.06*column.Width, 0.88*column.Width, share(dollars[j]/c.Top)
 			y -= m.Height
-			m.Y, m.Title = y, fmt.Sprintf("from %s: %s $%.2f of %s", from.Add(time.Duration(i)*step).Format("Jan 2 15:04"), m.Label, dollars[j], t.Dollars())
+			m.Y, m.Title = y, fmt.Sprintf("from %s: %s $%.2f of %s", begins.Format("Jan 2 15:04"), m.Label, dollars[j], t.Dollars())
 			if dollars[j] > 0 {
 				c.Pieces = append(c.Pieces, m)
 			}
@@ -74,7 +73,7 @@ func chartOf(b *board.Board, since, now time.Time) (c chart, err error) {
 	for j, m := range kinds {
 		c.Legend = append(c.Legend, mark{Tone: m.Tone, Label: fmt.Sprintf("%s $%.2f", m.Label, dollars[j])})
 	}
-	c.Per = map[time.Duration]string{time.Hour / 2: "half hour", time.Hour: "hour", 24 * time.Hour: "day"}[step]
-	c.Ticks = ticks(from, from.Add(time.Duration(columns)*step))
+	c.Per = map[time.Duration]string{time.Minute: "minute", 10 * time.Minute: "10 minutes", 30 * time.Minute: "half hour", time.Hour: "hour", day: "day"}[step]
+	c.Ticks = ticks(since, now)
 	return c, nil
 }

@@ -51,8 +51,12 @@ func (v *visit) diffOf(t task.Task, commit string) *diff {
 	switch {
 	case commit == t.Landed:
 		patch, whole, err = repo.Patch(commit, patchLimit)
+	case err != nil && t.Landed != "":
+		d := v.diffOf(t, t.Landed)
+		d.Note = "The task's checkout is gone, so this is what landed in the end. " + d.Note
+		return d
 	case err != nil:
-		return &diff{Note: "The task's checkout is gone, and with it this commit. The task's page shows what landed."}
+		return &diff{Note: "The task's checkout is gone, and with it this commit."}
 	default:
 		patch, whole, err = repo.Proposed(work, commit, patchLimit)
 	}

@@ -33,7 +33,7 @@ type invention struct {
 // ledger is rotated twice on the way.
 func inventNight(t *testing.T) (c *crewtest.Crew, morning time.Time) {
 	c = crewtest.New(t)
-	c.Init("slots = 4", "[report]", `at = "never"`)
+	c.Init("slots = 4", `report.at = "never"`)
 	for _, role := range []string{"builder", "pixel", "scout", "judge", "chief"} {
 		c.Role(role, "exit 1")
 	}
@@ -178,7 +178,9 @@ func (in *invention) end(r task.Run, limited bool) {
 	}
 	verdict.Outcome = e.Outcome
 	r.Ending, r.Verdict = &e, &verdict
-	tx.End(t, r, task.Rules{Attempts: 4, Reviewer: "judge", Merges: t.Role == "builder" || t.Role == "pixel"})
+	holds, err := tx.Holds()
+	check(in.t, err)
+	tx.End(t, r, task.Rules{Holds: holds, Attempts: 4, Reviewer: "judge", Merges: t.Role == "builder" || t.Role == "pixel"})
 	delete(in.ends, r.ID)
 }
 

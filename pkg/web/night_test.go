@@ -40,7 +40,7 @@ const markup = `<img src=x onerror="document.title='ran'"><script>document.title
 // its work unlanded. Every text that an agent can write holds markup.
 func smallNight(t *testing.T) *crewtest.Crew {
 	c := crewtest.New(t)
-	c.Init("[report]", `at = "never"`)
+	c.Init(`report.at = "never"`)
 	c.Write(filepath.Join(c.Out, "markup"), markup+"\n")
 	c.Role("builder", `m=$(cat $OUT/markup); echo "said $m"; echo "wrote $m" >src/$CREW_TASK
 		if [ $CREW_TASK = 1 ]; then crew-board done --summary "$m"; else crew-board block --reason "$m"; fi`, `owns = ["src/**"]`)

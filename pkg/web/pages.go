@@ -20,9 +20,14 @@ type night struct {
 
 func chartsOf(b *board.Board, r report.Night) (n night, err error) {
 	n.Night = r
-	if n.Timeline, err = timelineOf(b, r); err == nil {
-		n.Chart, err = chartOf(b, r.Since, r.Time)
+	if n.Timeline, err = timelineOf(b, r); err != nil || n.Timeline.Lanes == nil {
+		return n, err
 	}
+	since := n.Timeline.from // so that the two share their axis
+	if n.Timeline.Cut {
+		since = r.Since
+	}
+	n.Chart, err = chartOf(b, since, r.Time)
 	return n, err
 }
 
@@ -40,7 +45,7 @@ func (v *visit) night() error {
 }
 
 // cards bounds each column of the board.
-const cards = 30
+const cards = 24
 
 // A column is some of the tasks that have one status.
 type column struct {
@@ -53,7 +58,7 @@ func (v *visit) tasks() error {
 	var columns []column
 	err := v.board.View(func() error {
 		counts, err := v.board.Counts()
-		for _, status := range task.Statuses {
+		for _, status := range []task.Status{task.Blocked, task.Running, task.Review, task.Landing, task.Open, task.Done, task.Cancelled} {
 			tasks, failed := v.sample(status)
 			columns, err = append(columns, column{status, counts[status], counts[status] - len(tasks), tasks}), errors.Join(err, failed)
 		}
@@ -107,7 +112,7 @@ func (v *visit) cost() error {
 		if err != nil {
 			return err
 		}
-		if by == board.ByRole {
+		if by == board.ByRole && costs != nil {
 			page.Waste, costs = report.Section{Heading: "Waste", Claims: report.Waste(costs)}, append(costs, report.SumOf(costs))
 		}
 		t := table{Heading: "By " + string(by), Header: strings.ToUpper(string(by)) + " " + report.CostHeader}
@@ -121,7 +126,10 @@ func (v *visit) cost() error {
 		return err
 	}
 	runs := table{Heading: "Runs", Header: report.StatHeader}
-	for _, s := range append(stats, all) {
+	if stats != nil {
+		stats = append(stats, all)
+	}
+	for _, s := range stats {
 		runs.Rows = append(runs.Rows, row{Cells: s.Cells()})
 	}
 	page.Tables = slices.Insert(page.Tables, 1, runs)

@@ -12,7 +12,7 @@ import (
 	"nightcrew/pkg/task"
 )
 
-// mostBars bounds the runs on a timeline.
+// mostBars bounds the runs on a timeline. Chores have a bound of their own, so that they crowd out no work.
 const mostBars = 1000
 
 // A share is a place or a length on a chart, from 0 to 1.
@@ -27,6 +27,9 @@ type mark struct {
 	Run                 int64
 }
 
+// A period is the time that a chart's width stands for.
+type period struct{ from, to time.Time }
+
 // A lane holds runs that do not overlap.
 type lane struct {
 	Name string
@@ -36,7 +39,7 @@ type lane struct {
 
 // A timeline has a lane for each slot, and below them lanes for the runs that take none.
 type timeline struct {
-	from, to      time.Time
+	period
 	Lanes         []lane
 	Pauses, Ticks []mark
 	// Cut means that it begins late, because there were more than mostBars runs.
@@ -63,8 +66,12 @@ func tone(r task.Run) string {
 
 // timelineOf spans the time from the night's first run to its end. It has no lanes if nothing ran.
 func timelineOf(b *board.Board, n report.Night) (t timeline, err error) {
-	runs, err := b.Latest(n.Since, mostBars)
-	t.Cut = len(runs) == mostBars
+	runs, err := b.Worked(n.Since, mostBars)
+	if t.Cut = len(runs) == mostBars; err != nil {
+		return t, err
+	}
+	chores, err := b.Latest(n.Since, mostBars/2)
+	runs = append(runs, slices.DeleteFunc(chores, func(r task.Run) bool { return r.Step != task.StepChore })...)
 	for _, r := range n.Running {
 		runs = append(runs, r.Run)
 	}
@@ -90,12 +97,12 @@ func timelineOf(b *board.Board, n report.Night) (t timeline, err error) {
 	if len(apart) > 0 {
 		apart[0].Name = "no slot"
 	}
-	t.Lanes = append(slots, apart...)
+	t.Lanes = slices.Concat(slots, apart)
 	t.Ticks = ticks(t.from, t.to)
 	return t, t.addPauses(b, n.Holds)
 }
 
-func (t timeline) span(from, to time.Time) mark {
+func (t period) span(from, to time.Time) mark {
 	at := func(when time.Time) share {
 		return share(min(max(float64(when.Sub(t.from))/float64(max(t.to.Sub(t.from), 1)), 0), 1))
 	}
@@ -124,7 +131,7 @@ func (t timeline) place(lanes []lane, r task.Run) []lane {
 // addPauses adds the times in which the whole team was held.
 func (t *timeline) addPauses(b *board.Board, holds task.Holds) error {
 	add := func(h task.Hold, until time.Time) {
-		if !h.Until.IsZero() && h.Until.Before(until) {
+		if h.Due(until) && !h.Probe {
 			until = h.Until
 		}
 		if (h.Scope == task.Team || h.Scope == task.Agents) && !h.Single && until.After(h.Since) {
@@ -152,7 +159,7 @@ func (t *timeline) addPauses(b *board.Board, holds task.Holds) error {
 
 // ticks labels round local times, few enough for a phone.
 func ticks(from, to time.Time) (marks []mark) {
-	const day, most = 24 * time.Hour, 7
+	const most = 7
 	whole, layout := to.Sub(from), "15:04"
 	steps := []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 2 * time.Hour, 4 * time.Hour, 12 * time.Hour}
 	step := (whole/most/day + 1) * day

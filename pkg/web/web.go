@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -35,9 +36,17 @@ const Usual = "24h"
 
 // templates parses the pages. link gives the address of a "task" or a "run", or "" if it has none.
 func templates(link func(kind string, id int64) string) (*template.Template, error) {
+	commands := regexp.MustCompile("`crew[- ][^`]*`")
 	return template.New("").Funcs(template.FuncMap{
 		"link": link, "clock": report.Clock, "outcome": report.Outcome, "line": cli.Line,
 		"percent": report.Percent, "tone": tone, "words": strings.Fields,
+		"spans": func(text string) (spans []struct{ Text, Command string }) { // sets the commands that a claim names apart from the rest
+			named := append(commands.FindAllString(text, -1), "")
+			for i, plain := range commands.Split(text, -1) {
+				spans = append(spans, struct{ Text, Command string }{plain, strings.Trim(named[i], "`")})
+			}
+			return spans
+		},
 		"ago": func(t time.Time) string { return report.Brief(max(world.Now().Sub(t), 0).Round(time.Second).Seconds()) },
 	}).ParseFS(assets, "assets/*.html")
 }

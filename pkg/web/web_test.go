@@ -34,13 +34,13 @@ func TestPagesShowEvidenceAsText(t *testing.T) {
 	c := smallNight(t)
 	site := serve(t, c)
 	for page, want := range map[string]string{
-		"":          `(?s)is blocked: &lt;img.*href="run\?id=5"><rect class="back".*score 8 .*href="run\?id=2">gate log`,
+		"":          `(?s)is blocked: &lt;img.*href="run\?id=5"><rect class="back".*score 8<.*href="run\?id=2">gate log`,
 		"board":     `(?s)card blocked" href="task\?id=2">&lt;img.*card done" href="task\?id=1"`,
 		"cost":      `<td>builder</td><td>2</td>`,
 		"health":    `main tracks no remote`,
 		"task?id=1": `(?s)it landed in app.*class="added">&#43;wrote &lt;img`,
 		"task?id=2": `(?s)waits for owner.*src/2.*class="added">&#43;wrote &lt;img`,
-		"run?id=1":  `(?s)said &lt;img.*checkout is gone`,
+		"run?id=1":  `(?s)said &lt;img.*&#43;wrote &lt;img.*checkout is gone`,
 		"run?id=2":  `tested &lt;img`,
 		"run?id=4":  `&#43;wrote &lt;img`,
 		"run?id=5":  `(?s)said &lt;img.*&#43;wrote &lt;img`,
