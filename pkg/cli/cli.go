@@ -21,7 +21,7 @@ import (
 // Version is set by the Makefile.
 var Version = "dev"
 
-// The parts of urfave/cli that programs use.
+// App and the rest are the parts of urfave/cli that programs use.
 type (
 	App             = cli.App
 	Command         = cli.Command

@@ -47,7 +47,7 @@ func (d Dispatcher) Loop(ctx context.Context, after func(Report, error) (stop bo
 	return nil
 }
 
-// AlarmsFile, on a rehearsal's stage, lists the deadlines that its clock must stop at.
+// AlarmsFile lists, on a rehearsal's stage, the deadlines that its clock must stop at.
 const AlarmsFile = "alarms"
 
 // SetAlarm arranges for a tick at the report's next deadline, by a process that waits for it

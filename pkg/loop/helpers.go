@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -30,8 +31,11 @@ func Wait(ctx context.Context, condition []string, deadline, every time.Duration
 	defer cancel()
 	return world.Poll(ctx, every, func() (bool, error) {
 		err := command(ctx, condition...).Run()
-		if _, ran := errors.AsType[*exec.ExitError](err); ran || ctx.Err() != nil {
-			return err == nil, nil
+		if _, ran := errors.AsType[*exec.ExitError](err); ran {
+			return false, nil
+		}
+		if err != nil {
+			err = cmp.Or(context.Cause(ctx), err)
 		}
 		return true, err
 	})

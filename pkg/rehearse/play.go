@@ -93,8 +93,7 @@ func (s *stage) fire(ctx context.Context, at time.Time, jobs ...service.Job) err
 	}
 	_, unread := io.Copy(io.Discard, ended)
 	if !calm() {
-		<-stopped // whatever came of it, nothing runs now
-		return fault.Again("the rehearsal was interrupted")
+		return errors.Join(fault.Again("the rehearsal was interrupted"), <-stopped)
 	}
 	return errors.Join(err, unread)
 }

@@ -22,7 +22,6 @@ import (
 	"nightcrew/pkg/relay"
 	"nightcrew/pkg/runner"
 	"nightcrew/pkg/task"
-	"nightcrew/pkg/world"
 )
 
 // A seat is a role's place in a cell, ready for its client to be called.
@@ -104,8 +103,7 @@ func (w *Wrapper) Ask(ctx context.Context, question, schema string) (runner.Resu
 // converse calls the client with its crew-* commands relayed. A conversation that cannot be
 // resumed is replaced by a new one, once.
 func (w *Wrapper) converse(ctx context.Context, s seat, brief func(resumed bool) string) (runner.Result, error) {
-	env := append(w.identity(), proc.MarkVar+"="+Mark(w.Crew.Home, w.Run.ID), "TMPDIR="+os.TempDir())
-	server, err := relay.Serve(w.temp, append(env, world.Inherit("HOME", "PATH", "TZ")...))
+	server, err := w.serveRelay()
 	if err != nil {
 		return runner.Result{}, err
 	}

@@ -21,7 +21,7 @@ import (
 	"nightcrew/pkg/world"
 )
 
-// WorkFile, in a precheck's run folder, holds what a dry run would have given the model.
+// WorkFile holds, in a precheck's run folder, what a dry run would have given the model.
 const WorkFile = "work.md"
 
 // Precheck is the first stage of a loop's firing. It ends as idle, as done with a task for the

@@ -31,7 +31,7 @@ func OnStage(name string) string { return filepath.Join(os.Getenv(StageVar), nam
 // Previewing reports a dry run in a real home, where no task may be started.
 func Previewing() bool { return DryRun() && !Rehearsing() }
 
-// JournalFile, in the home, has a Withheld on each line.
+// JournalFile lies in the home, and has a Withheld on each line.
 const JournalFile = "dry-run.jsonl"
 
 // Journal is the path of the JournalFile. Without one, as outside a program, nothing is recorded.

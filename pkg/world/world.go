@@ -13,7 +13,7 @@ import (
 const (
 	// ClockVar names a file that holds a duration, such as "8h", to add to the real time.
 	ClockVar = "CREW_CLOCK"
-	// DryRunVar, when "1", closes every way out.
+	// DryRunVar closes every way out when it is "1".
 	DryRunVar = "CREW_DRY_RUN"
 	// StageVar names the folder of the rehearsal that this process is a part of.
 	StageVar = "CREW_STAGE"
