@@ -21,7 +21,9 @@ import (
 // Version is set by the Makefile.
 var Version = "dev"
 
-// App and the rest are the parts of urfave/cli that programs use.
+// The parts of urfave/cli that programs use.
+//
+//nolint:revive // they are documented there
 type (
 	App             = cli.App
 	Command         = cli.Command
