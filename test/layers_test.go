@@ -52,6 +52,7 @@ func TestLayers(t *testing.T) {
 		"./cmd/crew-board":   {"net/http"},
 		"./cmd/dispatch":     {"net/http"},
 		"./cmd/agent-wrap":   {"net/http"},
+		"./cmd/crew-report":  {"net/http"},
 		"./cmd/crew":         {"net/http"},
 		"./cmd/watchdog":     {"modernc.org/sqlite"},
 		"./cmd/watchdog-act": {"modernc.org/sqlite"},

@@ -111,7 +111,8 @@ func (c *Crew) Write(path, text string) {
 	c.check(os.WriteFile(path, []byte(text), 0o600))
 }
 
-// Init makes a home with no roles. Retries have no delay and the Conductor is off, unless the
+// Init makes a home with no roles. Retries have no delay, and the Conductor and the morning report are
+// off, unless the
 // lines of crew.toml say otherwise. Runs are confined wherever the machine can do that.
 func (c *Crew) Init(lines ...string) {
 	c.Do("crew", "init")
@@ -127,7 +128,7 @@ func canConfine(bin string) bool {
 // Configure replaces crew.toml, as Init does.
 func (c *Crew) Configure(lines ...string) {
 	text := "\n" + strings.Join(lines, "\n") + "\n"
-	for key, value := range map[string]any{"conductor": `"never"`, "retry_delay": `"0s"`, "confine": canConfine(c.Bin)} {
+	for key, value := range map[string]any{"conductor": `"never"`, "retry_delay": `"0s"`, "report.at": `"never"`, "confine": canConfine(c.Bin)} {
 		if !strings.Contains(text, "\n"+key+" =") {
 			text = fmt.Sprintf("\n%s = %v%s", key, value, text)
 		}

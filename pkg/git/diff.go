@@ -24,8 +24,13 @@ func (c Checkout) Diff(r Repo, limit int) (text string, whole bool, err error) {
 }
 
 func (c Checkout) sinceBranch(r Repo, limit int, format string) (text string, whole bool, err error) {
+	return c.git().someDiff(r.origin()+"...HEAD", limit, format)
+}
+
+// someDiff is at most limit bytes of a diff, in whole lines.
+func (g command) someDiff(commits string, limit int, format string) (text string, whole bool, err error) {
 	out := capped{limit: limit}
-	err = c.git().diff(&out, r.origin()+"...HEAD", format)
+	err = g.diff(&out, commits, format)
 	if whole = err == nil; errors.Is(err, errFull) {
 		out.data, err = out.data[:bytes.LastIndexByte(out.data, '\n')+1], nil
 	}

@@ -1,8 +1,6 @@
 package git
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -66,11 +64,6 @@ func (r Repo) Proposed(from Checkout, commit string, limit int) (patch string, w
 }
 
 func (g command) patch(commits string, limit int) (patch string, whole bool, err error) {
-	out := capped{limit: limit}
 	g.timeout = inspectTimeout
-	err = g.diff(&out, commits, "--patch")
-	if whole = err == nil; errors.Is(err, errFull) {
-		out.data, err = out.data[:bytes.LastIndexByte(out.data, '\n')+1], nil
-	}
-	return strings.ToValidUTF8(string(out.data), "?"), whole, err
+	return g.someDiff(commits, limit, "--patch")
 }
