@@ -8,11 +8,9 @@
 package bench
 
 import (
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"nightcrew/pkg/crewtest"
@@ -25,8 +23,6 @@ type bench struct {
 	// tools holds the programs of testdata.
 	tools string
 }
-
-var later = map[string]func(*bench, *testing.T){}
 
 func TestBench(t *testing.T) {
 	b := &bench{tools: t.TempDir()}
@@ -44,9 +40,9 @@ func TestBench(t *testing.T) {
 	t.Run("watchdog", b.watchdog)
 	t.Run("guardian", b.guardian)
 	t.Run("memory", b.memory)
-	for _, name := range slices.Sorted(maps.Keys(later)) {
-		t.Run(name, func(t *testing.T) { later[name](b, t) })
-	}
+	t.Run("chat", b.chat)
+	t.Run("rehearse", b.rehearse)
+	t.Run("report", b.report)
 	check(t, b.print(os.Stdout))
 }
 

@@ -13,8 +13,6 @@ import (
 	"nightcrew/pkg/chattest"
 )
 
-func init() { later["chat"] = (*bench).chat }
-
 // chat times a Telegram message until the chief's own command runs, with every slot taken.
 func (b *bench) chat(t *testing.T) {
 	api, c := chattest.Start(t), newCrew(t)

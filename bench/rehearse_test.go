@@ -9,8 +9,6 @@ import (
 	"nightcrew/pkg/desk"
 )
 
-func init() { later["rehearse"] = (*bench).rehearse }
-
 // rehearse plays a day in which 50 changes land, and 10 hourly loops have work every fourth time.
 func (b *bench) rehearse(t *testing.T) {
 	c := newCrew(t)

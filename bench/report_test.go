@@ -22,8 +22,6 @@ import (
 	"nightcrew/pkg/world"
 )
 
-func init() { later["report"] = (*bench).report }
-
 // looks is how often each report and page is asked for.
 const looks = 11
 

@@ -7,8 +7,6 @@ import (
 	"nightcrew/pkg/task"
 )
 
-func init() { choreSources = append(choreSources, watchCharters) }
-
 // watchCharters needs no run of its own. It comes after the tick's claims and before their launch,
 // so a run that is claimed now already has the charter that a revert puts back.
 func watchCharters(c *home.Crew, tx *board.Tx) ([]task.Chore, error) {

@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"nightcrew/pkg/board"
+	"nightcrew/pkg/deploy"
 	"nightcrew/pkg/home"
+	"nightcrew/pkg/land"
 	"nightcrew/pkg/task"
 )
 
@@ -13,7 +15,7 @@ import (
 // tick's transaction, so it must be quick and start no process.
 type choreSource func(*home.Crew, *board.Tx) ([]task.Chore, error)
 
-var choreSources []choreSource
+var choreSources = []choreSource{loopChores, land.Chores, deploy.Chores, watchCharters, morning}
 
 // horizon is the timer's period. A chore that is due later than that, or at one of its ticks, needs no alarm of its own.
 const horizon = 5 * time.Minute

@@ -14,8 +14,6 @@ import (
 	"nightcrew/pkg/task"
 )
 
-func init() { choreSources = append(choreSources, loopChores) }
-
 // loopChores lists the prechecks of the loops that have no unfinished work. It also reports the
 // loops whose files are broken, and forgets those that are gone.
 func loopChores(c *home.Crew, tx *board.Tx) (chores []task.Chore, err error) {

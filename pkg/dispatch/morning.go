@@ -18,8 +18,6 @@ type Reported struct {
 	UpTo  time.Time `json:"up_to,omitzero"`
 }
 
-func init() { choreSources = append(choreSources, morning) }
-
 // morning wants one report after each due time, however late, if there was anything to tell by
 // that time. So work that begins in the afternoon is not reported until the next morning.
 func morning(c *home.Crew, tx *board.Tx) ([]task.Chore, error) {

@@ -61,6 +61,9 @@ func (v *View) next(t task.Task) task.Run {
 	r.Apart = r.Role == home.Chief || r.Role == home.Conductor
 	if role, ok := v.Crew.Roles[r.Role]; ok && role.Runner != home.RunnerCommand {
 		r.Model = cmp.Or(role.Model, "default")
+		if role.Runner != home.RunnerClaude {
+			r.Provider = role.Runner
+		}
 	}
 	return r
 }

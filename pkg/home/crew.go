@@ -48,7 +48,7 @@ func (c *Crew) roleProblem(r Role) string {
 			return "mcp names " + name + ", but crew.toml has no [mcp." + name + "]; add that table"
 		}
 	}
-	return c.DeployLeak(r.Secrets...)
+	return c.Leak(r.Secrets...)
 }
 
 // FindCrew is Find and then Crew.

@@ -37,8 +37,13 @@ func (p Project) shippingProblem() string {
 	return ""
 }
 
-// DeployLeak refuses to give any deploy's secret to something that a model drives or can change.
-func (s Settings) DeployLeak(secrets ...string) string {
+// Leak refuses to give the crew's own tokens, or any deploy's secret, to something that a model drives or can change.
+func (s Settings) Leak(secrets ...string) string {
+	for _, name := range []string{GitHubToken, "TELEGRAM_BOT_TOKEN"} {
+		if slices.Contains(secrets, name) {
+			return name + " is the crew's own, and must never reach a model; use a token of another name, with fewer rights"
+		}
+	}
 	for _, project := range slices.Sorted(maps.Keys(s.Projects)) {
 		for _, name := range s.Projects[project].DeploySecrets {
 			if slices.Contains(secrets, name) {
@@ -52,12 +57,12 @@ func (s Settings) DeployLeak(secrets ...string) string {
 // deployProblem looks at the gates, which run code that no one has reviewed yet, and at the MCP servers.
 func (s Settings) deployProblem() string {
 	for _, name := range slices.Sorted(maps.Keys(s.Projects)) {
-		if leak := s.DeployLeak(s.Projects[name].Secrets...); leak != "" {
+		if leak := s.Leak(s.Projects[name].Secrets...); leak != "" {
 			return "secrets of [projects." + name + "]: " + leak
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.MCP)) {
-		if leak := s.DeployLeak(append([]string{s.MCP[name].Token}, s.MCP[name].Secrets...)...); leak != "" {
+		if leak := s.Leak(append([]string{s.MCP[name].Token}, s.MCP[name].Secrets...)...); leak != "" {
 			return "[mcp." + name + "]: " + leak
 		}
 	}

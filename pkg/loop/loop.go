@@ -96,6 +96,9 @@ func (l Loop) CheckRole(c *home.Crew) error {
 		return fault.Config("%s: there is no role %q that takes tasks; set role to one, or run `crew init`, which adds %s",
 			filepath.Join(l.Dir, SettingsFile), l.Role, Clerk)
 	}
+	if leak := c.Leak(l.Secrets...); leak != "" {
+		return fault.Config("%s: %s", filepath.Join(l.Dir, SettingsFile), leak)
+	}
 	return nil
 }
 

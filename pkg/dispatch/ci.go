@@ -1,5 +1,0 @@
-package dispatch
-
-import "nightcrew/pkg/land"
-
-func init() { choreSources = append(choreSources, land.Chores) }

@@ -1,5 +1,0 @@
-package dispatch
-
-import "nightcrew/pkg/deploy"
-
-func init() { choreSources = append(choreSources, deploy.Chores) }
