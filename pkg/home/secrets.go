@@ -5,8 +5,6 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/hashicorp/go-envparse"
-
 	"nightcrew/pkg/fault"
 )
 
@@ -22,12 +20,37 @@ func (h Home) Secrets() (Secrets, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Config("%w", err)
 	}
-	values, err := envparse.Parse(strings.NewReader(text))
-	if bad, ok := errors.AsType[*envparse.ParseError](err); ok { // its own message may quote the secret
-		return nil, fault.Config("%s:%d: not of the form NAME=value; correct that line, with 'single quotes' around an odd value",
-			h.SecretsFile(), bad.Line)
+	secrets, number := Secrets{}, 0
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
+		number++
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		name, value, ok := assignment(line)
+		if !ok { // the message must not quote the line
+			return nil, fault.Config("%s:%d: not of the form NAME=value; correct that line, with matching quotes around a value that has any",
+				h.SecretsFile(), number)
+		}
+		secrets[name] = value
 	}
-	return values, err
+	return secrets, nil
+}
+
+// assignment reads NAME=value. The dotenv libraries will not do, since each changes some secrets
+// without a word: by expanding $ or \, or by cutting at a # within the value.
+func assignment(line string) (name, value string, ok bool) {
+	name, rest, ok := strings.Cut(strings.TrimPrefix(line, "export "), "=")
+	name, value = strings.TrimSpace(name), strings.TrimSpace(rest)
+	ok = ok && ValidName("a"+name) && name != ""
+	if value != "" && (value[0] == '"' || value[0] == '\'') {
+		value, after, closed := strings.Cut(value[1:], value[:1])
+		after = strings.TrimSpace(after)
+		return name, value, ok && closed && (after == "" || after[0] == '#')
+	}
+	for _, comment := range []string{" #", "\t#"} {
+		rest, _, _ = strings.Cut(rest, comment)
+	}
+	return name, strings.TrimSpace(rest), ok
 }
 
 // Grant returns NAME=value for each of the names. to says who asked, for the error.
