@@ -11,6 +11,9 @@ CLIENT         := .cache/claude/version-$(CLIENT_VERSION)
 CODEX          := .cache/codex/version-$(CODEX_VERSION)
 LINT           := .cache/lint-$(LINT_VERSION)/golangci-lint
 
+# The names of the tests that only the tag real builds.
+REAL = $(shell grep -rl --include='*_test.go' '^//go:build real' cmd packaging pkg test | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' | paste -sd'|' -)
+
 .PHONY: build demo run test test-all test-race test-real lint client soak bench clean
 
 build:
@@ -44,7 +47,7 @@ test-race:
 
 # The real clients, systemd, mblaze and the crash test. It needs root, for the namespaces.
 test-real: client
-	CGO_ENABLED=0 scripts/no-skips -p 1 -timeout 40m -tags $(TAGS),real ./...
+	CGO_ENABLED=0 scripts/no-skips -p 1 -timeout 40m -tags $(TAGS),real -run '^($(REAL))$$' ./...
 
 soak:
 	CGO_ENABLED=0 CREW_TEST_KILLS=10000 go test -count=1 -timeout 0 -v -tags $(TAGS),real -run TestCrash ./test

@@ -118,4 +118,3 @@ func (e *exam) checkGit(ctx context.Context) (usable bool) {
 	}
 	return err == nil
 }
-
