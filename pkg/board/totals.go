@@ -39,9 +39,14 @@ type Split struct {
 	CacheWrite float64 `json:"cache_write"`
 }
 
-// split shares a cost out by the usual ratios of Claude's list prices to that of an input token.
-func split(cost float64, t task.Tokens) Split {
-	in, out, read, write := float64(t.Input), 5*float64(t.Output), 0.1*float64(t.CacheRead), 1.25*float64(t.CacheWrite)
+// split shares a cost out by the ratios of the client's prices to that of an input token. A test
+// in pkg/web measures them for opus, sonnet and haiku.
+func split(cost float64, model string, t task.Tokens) Split {
+	reread := 0.05
+	if strings.Contains(model, "haiku") {
+		reread = 0.1
+	}
+	in, out, read, write := float64(t.Input), 5*float64(t.Output), reread*float64(t.CacheRead), 1.25*float64(t.CacheWrite)
 	unit := cost / cmp.Or(in+out+read+write, 1)
 	return Split{in * unit, out * unit, read * unit, write * unit}
 }
@@ -72,12 +77,12 @@ func TotalOf(r task.Run) Total {
 		t.Role = "(" + cmp.Or(r.Chore, string(r.Step)) + ")"
 	}
 	if r.CostUSD != nil {
-		t.Unknown, t.CostUSD, t.PricedTurns, t.Split = 0, *r.CostUSD, t.Turns, split(*r.CostUSD, r.Tokens)
+		t.Unknown, t.CostUSD, t.PricedTurns, t.Split = 0, *r.CostUSD, t.Turns, split(*r.CostUSD, r.Model, r.Tokens)
 	}
 	if !r.Apart {
 		t.SlotSeconds = max(r.Ended.Sub(r.Claimed).Seconds(), 0)
 	}
-	if r.Outcome.Well() {
+	if r.Outcome.Well() || r.Outcome == task.OutIdle {
 		t.Well = 1
 	} else {
 		t.Wasted = t.CostUSD

@@ -175,7 +175,7 @@ func (s Status) Troubles() (held, needs []Claim) {
 			line = "no agent starts from " + Clock(h.Since) + " on"
 		case h.Who == task.ByClock && h.Until.After(s.Time):
 			line += " (until " + Clock(h.Until) + ")"
-		case h.Until.IsZero() && h.Key != task.KeyFinding:
+		case h.Until.IsZero() && (h.Key == task.KeyPause || h.Key == task.KeyUntil): // others end with their cause
 			line += " (until `crew resume`)"
 		}
 		c := Claim{line, []Evidence{{Command: "crew-ledger tail --type hold"}}}

@@ -84,7 +84,7 @@ func TestFiguresAgreeWithJq(t *testing.T) {
 		text := c.Do("crew", "report", "--since", since) + c.Do("crew-ledger", "cost", "--by", "task", "--limit", "1", "--since", since)
 		for _, want := range []string{
 			fmt.Sprintf("\n%d landed;", night.Landed), fmt.Sprintf("; %d agent runs, $%.2f", night.Runs, night.Cost),
-			fmt.Sprintf("About %.0f%% of the cost", 100*night.Reread/night.Cost), "chief carries 442k tokens a turn", fmt.Sprintf(`{"task":%d,`, night.Dearest),
+			fmt.Sprintf("About %.0f%% of the cost", 100*night.Reread/night.Cost), "chief carries 441k tokens a turn", fmt.Sprintf(`{"task":%d,`, night.Dearest),
 		} {
 			if !strings.Contains(text, want) {
 				t.Errorf("want %q in:\n%s", want, text)

@@ -192,7 +192,7 @@ func (in *invention) usage(r task.Run) task.Usage {
 	if r.Apart {
 		context = 440_000
 	}
-	k := task.Tokens{Input: 40 * turns, Output: 450 * turns, CacheRead: context * turns, CacheWrite: 2200 * turns}
-	cost := float64(5*k.Input+25*k.Output+k.CacheRead/2+25*k.CacheWrite/4) / 1e6
+	k := task.Tokens{Input: 40 * turns, Output: 300 * turns, CacheRead: context * turns, CacheWrite: 800 * turns}
+	cost := float64(4*k.Input+20*k.Output+k.CacheRead/5+5*k.CacheWrite) / 1e6
 	return task.Usage{Tokens: k, Turns: int(turns), CostUSD: &cost}
 }

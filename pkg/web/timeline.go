@@ -52,13 +52,13 @@ func tone(r task.Run) string {
 		return "live"
 	}
 	switch r.Outcome {
-	case task.OutDone, task.OutApproved:
+	case task.OutDone, task.OutApproved, task.OutIdle:
 		return "good"
 	case task.OutPassed, task.OutLanded:
 		return "gate"
 	case task.OutRejected, task.OutRed, task.OutConflict, task.OutRefused, task.OutBlocked:
 		return "back"
-	case task.OutLimited, task.OutStopped, task.OutWaiting:
+	case task.OutLimited, task.OutStopped, task.OutWaiting, task.OutUntried:
 		return "held"
 	}
 	return "bad"

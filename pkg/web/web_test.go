@@ -29,6 +29,21 @@ func ask(t *testing.T, method, address string, headers ...string) (status int, h
 	return answer.StatusCode, answer.Header, string(text)
 }
 
+func TestALoopWithNothingToDoWentWell(t *testing.T) {
+	t.Parallel()
+	c := crewtest.New(t)
+	c.Init()
+	c.Role("clerk", "true")
+	c.Do("loop-wrap", "new", "quiet")
+	c.Do("loop-wrap", "run", "quiet")
+	_, _, body := ask(t, "GET", serve(t, c))
+	for _, want := range []string{`href="run?id=1"><rect class="good"`, "loop:quiet: 1 of 1 run went well"} {
+		if !strings.Contains(body, want) {
+			t.Errorf("want %s in:\n%s", want, body)
+		}
+	}
+}
+
 func TestPagesShowEvidenceAsText(t *testing.T) {
 	t.Parallel()
 	c := smallNight(t)

@@ -4,7 +4,7 @@ def count(f): map(select(f)) | length;
 def per(n): if n == 0 then null else . / n end;
 def well: .outcome | IN("done", "blocked", "approved", "rejected", "passed", "landed");
 def share(kind):
-  (.tokens | {input, output: (.output * 5), cache_read: (.cache_read / 10), cache_write: (.cache_write * 1.25)}) as $weights
+  (.tokens | {input, output: (.output * 5), cache_read: (.cache_read / 20), cache_write: (.cache_write * 1.25)}) as $weights
   | (.cost_usd // 0) * $weights[kind] / ([$weights[]] | add);
 
 sort_by(.seq) | map(.at = (.time | fromdate)) | . as $all
