@@ -80,6 +80,7 @@ func TestAConflictBacksOffShowsAndEnds(t *testing.T) {
 	r.Await("ill health", func() bool { return !r.healthy() })
 	r.hurry("the incident", func() bool { return strings.Contains(r.chat(), "the chat may miss") })
 	r.has(r.Do("crew", "status"), "409 Conflict")
+	r.expect("the status asks for a resume", strings.Contains(r.Do("crew", "status"), "crew resume"), false)
 	if polls := r.api.Calls("getUpdates") - before; polls > 8 {
 		t.Errorf("it polled %d times without backing off", polls)
 	}
@@ -272,11 +273,46 @@ func TestItSurvivesBrokenSettingsAndABrokenBoard(t *testing.T) {
 
 func TestADryRunMakesNoConnection(t *testing.T) {
 	r := newRig(t)
-	r.Env = append(r.Env, "CREW_DRY_RUN=1")
 	r.Do("crew-chat", "say", "hello")
+	r.Env = append(r.Env, "CREW_DRY_RUN=1")
 	for _, verb := range []string{"run", "setup"} {
 		_, out := r.try(verb)
 		r.has(out, "CREW_DRY_RUN is set")
 	}
 	r.expect("connections", r.api.Connections(), 0)
+}
+
+func TestCommandsDoNotWaitForATranscription(t *testing.T) {
+	r := newRig(t)
+	r.deaf()
+	hear, done := filepath.Join(r.Out, "hearing"), filepath.Join(r.Out, "heard")
+	r.Configure("[chat]", fmt.Sprintf("url = %q", r.api.URL),
+		fmt.Sprintf(`listen.command = ["sh", "-c", 'touch "$0"; until test -e "$1"; do sleep 0.05; done; echo slow', %q, %q]`, hear, done))
+	r.start()
+	r.api.SayAloud("slow")
+	r.Await("the transcription", func() bool { _, err := os.Stat(hear); return err == nil })
+	r.api.Post(7, object{"text": "/pause"})
+	r.api.Post(chattest.Owner, object{"text": "/pause", "forward_origin": object{"type": "user"}})
+	r.api.Say("/stop")
+	r.api.Say("behind it")
+	r.sees("Nothing starts until /resume")
+	r.expect("unconfirmed", r.api.Unconfirmed(), 5)
+	r.Write(done, "")
+	r.confirmed()
+	bodies := r.bodies()
+	r.expect("holds, and messages", []int{len(r.Events("hold.placed")), len(bodies)}, []int{1, 3})
+	r.has(bodies[0], "slow")
+	r.expect("the last", bodies[2], "behind it")
+}
+
+func TestALiveLocationIsOneMessage(t *testing.T) {
+	r := newRig(t)
+	r.deaf()
+	r.api.Post(chattest.Owner, object{"location": object{"latitude": 1, "longitude": 2}})
+	r.api.Post(chattest.Owner, object{"location": object{"latitude": 1, "longitude": 3}, "edit_date": 1})
+	r.api.Post(chattest.Owner, object{"text": "/stop", "edit_date": 1})
+	r.start()
+	r.confirmed()
+	r.expect("the chief's mail", r.bodies(), []string{"Location: 1, 2", "/stop\n\n[This corrects an earlier message.]"})
+	r.expect("its events", len(r.Events("chat.received")), 2)
 }

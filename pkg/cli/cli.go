@@ -68,7 +68,7 @@ func prepare(app *App) {
 	}
 	app.Flags = withDryRun(app.Flags)
 	for _, c := range app.Commands {
-		c.Flags = withDryRun(c.Flags)
+		c.Flags, c.Action = withDryRun(c.Flags), withholdEdits(c.Action)
 		c.OnUsageError = usageError
 		c.HideHelpCommand = true // "help" may be a title
 	}

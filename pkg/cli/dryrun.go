@@ -10,11 +10,8 @@ import (
 
 // withDryRun adds --dry-run, which sets the variable so that it reaches every program in a chain.
 func withDryRun(flags []Flag) []Flag {
-	if slices.ContainsFunc(flags, func(f Flag) bool { return f.Names()[0] == "dry-run" }) {
-		return flags
-	}
 	return append(slices.Clip(flags), &BoolFlag{
-		Name: "dry-run", Usage: "start no task and send nothing out, but note it in " + world.JournalFile + "; edits to the home still count",
+		Name: "dry-run", Usage: "start no task, make no edit and send nothing out, but note it in " + world.JournalFile,
 		Action: func(_ *Context, on bool) error {
 			if !on {
 				return nil
@@ -22,6 +19,21 @@ func withDryRun(flags []Flag) []Flag {
 			return os.Setenv(world.DryRunVar, "1")
 		},
 	})
+}
+
+// withholdEdits keeps a dry run from the commands that change the home or the machine without
+// passing the desk, which withholds all other verbs.
+func withholdEdits(action ActionFunc) ActionFunc {
+	return func(c *Context) error {
+		name := c.Command.HelpName
+		edits := name == "crew run" && c.NArg() > 0 || slices.Contains([]string{
+			"crew init", "crew login", "crew install", "crew uninstall", "crew restore", "crew-board ingest", "crew-chat say", "loop-wrap new",
+		}, name)
+		if edits && world.Previewing() {
+			return world.Outbound("run `" + name + "`")
+		}
+		return action(c)
+	}
 }
 
 func keepJournal() {

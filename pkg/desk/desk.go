@@ -18,6 +18,7 @@ import (
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/runner"
 	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
 )
 
 // A right says which runs may use a verb. The owner may use them all.
@@ -125,8 +126,26 @@ func (d *Desk) do(verb string, id int64, act func(*board.Tx, task.Task) error) e
 		if err := d.permit(verb, t); err != nil {
 			return err
 		}
+		if world.Previewing() {
+			return withhold(verb, id)
+		}
 		return act(tx, t)
 	})
+}
+
+// withhold refuses a verb in a dry run, since the timers would act on whatever it left on the
+// board. Those that commands use on their way to something else only say so.
+func withhold(verb string, id int64) error {
+	what := fmt.Sprintf("carry out %q", verb)
+	if id != 0 {
+		what += fmt.Sprint(" on task ", id)
+	}
+	refusal := world.Outbound(what)
+	if verb == "read" || verb == "resume" || verb == "record" {
+		cli.Warn("crew", refusal)
+		return nil
+	}
+	return refusal
 }
 
 func (d *Desk) permit(verb string, t task.Task) error {

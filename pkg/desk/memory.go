@@ -67,7 +67,7 @@ func (d *Desk) Forget(name, reason string) (asked string, err error) {
 		if !s.Has(name) { // a file that cannot be read as text can still be archived
 			return err
 		}
-		if d.keepsMemory() {
+		if d.speaksForOwner() {
 			return s.Forget(name, d.account(tx, "forgotten", name, reason))
 		}
 		if asked = d.Home.Recipient(home.Chief); d.Run.Depth+1 >= task.MaxDepth {
@@ -95,7 +95,7 @@ func (d *Desk) Recall(name string, number int, reason string) error {
 		if err != nil {
 			return err
 		}
-		if !s.Has(name) && !d.keepsMemory() {
+		if !s.Has(name) && !d.speaksForOwner() {
 			return fmt.Errorf("%q was forgotten, which %s may not undo; ask with `crew-mail send %s`", name, d.Actor, d.Home.Recipient(home.Chief))
 		}
 		now, _ := s.Get(name) // one that cannot be read has no role
@@ -119,11 +119,8 @@ func (d *Desk) account(tx *board.Tx, what, name, detail string) string {
 	return fmt.Sprintf("%s %s %s%s", tx.Now.Format(time.RFC3339), d.Actor, what, detail)
 }
 
-// keepsMemory reports that the actor has the say over every fact.
-func (d *Desk) keepsMemory() bool { return d.IsOwner() || d.Actor == home.Chief }
-
 func (d *Desk) mayCorrect(f memory.Fact) error {
-	if d.keepsMemory() || f.Role == d.Actor {
+	if d.speaksForOwner() || f.Role == d.Actor {
 		return nil
 	}
 	return fmt.Errorf("%s may correct only its own facts, and %q is not one; ask with `crew-mail send %s`",

@@ -13,6 +13,7 @@ import (
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
 	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
 )
 
 // Send mails a role or the owner, and returns whose mailbox got it. An exchange among agents that
@@ -75,6 +76,9 @@ func (d *Desk) Notify() error {
 		return err
 	}
 	failure := mail.Notify(d.Home, d.Settings.Notify)
+	if world.DryRun() { // the command was not tried, so nothing is known about it
+		return failure
+	}
 	return errors.Join(failure, d.do("notify", 0, func(tx *board.Tx, _ task.Task) error {
 		holds, err := tx.Holds()
 		old, known := holds.Find(NotifyScope, task.KeyUnfit)

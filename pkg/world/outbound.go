@@ -28,7 +28,7 @@ func Rehearsing() bool { return DryRun() && os.Getenv(StageVar) != "" }
 // OnStage is the path of a file in the rehearsal's folder.
 func OnStage(name string) string { return filepath.Join(os.Getenv(StageVar), name) }
 
-// Previewing reports a dry run in a real home, where no task may be started.
+// Previewing reports a dry run in a real home, where no task may be started and nothing edited.
 func Previewing() bool { return DryRun() && !Rehearsing() }
 
 // JournalFile lies in the home, and has a Withheld on each line.
