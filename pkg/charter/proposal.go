@@ -35,6 +35,9 @@ func Draft(h home.Home, b *board.Board, role, old, next string) (p task.Proposal
 	if err != nil {
 		return p, "", err
 	}
+	if !slices.Contains(h.RoleNames(), role) { // on a disk that ignores case, "Sage" would be sage's file without the rules for sage
+		return p, "", fault.Usage("no role is spelled %q; the roles are: %s", role, strings.Join(h.RoleNames(), ", "))
+	}
 	changed := strings.Replace(text, old, next, 1)
 	if old == "" {
 		changed = strings.TrimRight(text, "\n") + "\n\n" + next + "\n"

@@ -4,7 +4,8 @@ package charter
 const (
 	// Probation is how many tasks a new version is judged on.
 	Probation = 20
-	// The old version is represented by its latest tasks, between these many. Too few are filled up with good ones.
+	// The old version is represented by its latest tasks, between these many. Too few are filled
+	// up with good and bad ones in equal parts: Oracle changes a charter that did badly, not a perfect one.
 	leastBaseline, mostBaseline = 10, 40
 	// leastBad keeps a few unlucky tasks from deciding, however good the old version was.
 	leastBad = 5
@@ -18,7 +19,8 @@ func worse(old, next Tally) bool {
 	if next.Bad < leastBad {
 		return false
 	}
-	all, bad := max(old.Tasks, leastBaseline)+next.Tasks, old.Bad+next.Bad
+	unknown := max(0, leastBaseline-old.Tasks)
+	all, bad := old.Tasks+unknown+next.Tasks, old.Bad+(unknown+1)/2+next.Bad
 	ways := 0.0
 	for k := next.Bad; k <= min(bad, next.Tasks); k++ {
 		ways += choose(bad, k) * choose(all-bad, next.Tasks-k)

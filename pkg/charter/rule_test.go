@@ -45,9 +45,9 @@ func TestTheManualGivesTheExactErrorRates(t *testing.T) {
 	if manual, _ := os.ReadFile("../../docs/charters.md"); !strings.Contains(string(manual), table.String()) {
 		t.Errorf("docs/charters.md lacks these rows:\n%s", &table)
 	}
-	for measured := leastBaseline; measured <= mostBaseline; measured++ {
+	for measured := range mostBaseline + 1 {
 		for rate := 0.05; rate < 1; rate += 0.05 {
-			if p := reverts(measured, rate, rate); p > 0.04 {
+			if p := reverts(measured, rate, rate); p > 0.04 && (measured >= leastBaseline || rate < 0.61) {
 				t.Errorf("false alarms: %.3f, at a rate of %.2f measured on %d tasks", p, rate, measured)
 			}
 		}
