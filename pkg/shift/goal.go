@@ -84,23 +84,32 @@ func crewOrDefault(h home.Home) (c *home.Crew, isNew bool, err error) {
 	return &home.Crew{Home: h, Settings: s, Roles: map[string]home.Role{s.Planner: {Runner: home.RunnerClaude}}}, true, nil
 }
 
-// checkTeam refuses to start a night that could not get past its first run.
+// checkTeam refuses to start a night in which a role could not run.
 func checkTeam(c *home.Crew, mayAsk bool) error {
-	planner, ok := c.Roles[c.Planner]
-	if !ok {
+	if _, ok := c.Roles[c.Planner]; !ok {
 		return fault.Config("%s: goals go to %q, which is not a role; run `crew init` to put it back, or set planner", c.SettingsFile(), c.Planner)
 	}
 	if err := sandbox.Available(); err != nil && c.Confine {
 		return err
 	}
-	if planner.Runner != home.RunnerClaude {
+	secrets, err := c.Secrets()
+	if err != nil {
+		return err
+	}
+	uses := map[string]bool{}
+	for _, role := range c.Roles {
+		uses[role.Runner] = true
+	}
+	if uses[home.RunnerCodex] {
+		_, missing := runner.CodexInstalled(c.CodexBin())
+		if err := cmp.Or(missing, runner.CodexLoggedIn(c.CodexDir(), secrets)); err != nil {
+			return err
+		}
+	}
+	if !uses[home.RunnerClaude] {
 		return nil
 	}
 	if _, err := runner.Installed(c.Claude); err != nil {
-		return err
-	}
-	secrets, err := c.Secrets()
-	if err != nil {
 		return err
 	}
 	if err = runner.LoggedIn(c.Claude, c.ClaudeDir(), secrets); err == nil || !mayAsk {
