@@ -84,6 +84,7 @@ func (c *claude) argv(program, systemFile string) []string {
 		rules = append(slices.Clip(rules), "mcp__"+server)
 	}
 	option(len(rules) > 0, append([]string{"--allowedTools"}, rules...)...)
+	option(r.Role.Name == home.Chief && onlyCrewCommands(r.Role.Tools), append([]string{"--disallowedTools"}, otherCommands()...)...)
 	option(r.Schema != "", "--json-schema", r.Schema)
 	option(r.Role.Model != "", "--model", r.Role.Model)
 	option(r.Role.Effort != "", "--effort", r.Role.Effort)
@@ -96,6 +97,23 @@ func (c *claude) argv(program, systemFile string) []string {
 		return append(argv, "--resume", r.Session)
 	}
 	return append(argv, "--session-id", r.Session)
+}
+
+func onlyCrewCommands(rules []string) bool {
+	return !slices.ContainsFunc(rules, func(rule string) bool { return !strings.HasPrefix(rule, "Bash(crew-") })
+}
+
+// otherCommands are the rules for each command that does not start like crew-*. The client runs
+// those that it deems read-only, such as ls and ps, unless a rule denies them, and has no rule for "all but".
+func otherCommands() (rules []string) {
+	for letter := 'a'; letter <= 'z'; letter++ {
+		for _, start := range []string{string(letter), "c" + string(letter)} {
+			if !strings.HasPrefix("crew-", start) {
+				rules = append(rules, "Bash("+start+"*)")
+			}
+		}
+	}
+	return rules
 }
 
 // toolNames are the tools that must exist for rules such as "Read" and "Bash(git *)" to apply.
