@@ -69,7 +69,10 @@ func (d *Desk) Hire(name, charter, about string) error {
 }
 
 func (d *Desk) candidate(name, charter, about string) (Specialist, error) {
-	reserved := []string{home.Owner, home.Chief, home.Conductor, task.Crew, d.Settings.Planner, "oracle", "guardian"} // these have powers by name
+	reserved := []string{
+		home.Owner, home.Chief, home.Conductor, home.Shipper, d.Settings.Planner, "oracle", "guardian", // these have powers by name
+		task.Crew, "chat", "script", "watchdog", // code writes to the owner under these
+	}
 	for _, p := range d.Settings.Projects {
 		reserved = append(reserved, p.Review)
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/charter"
@@ -58,7 +59,7 @@ func (d *Desk) Propose(p task.Proposal, reason string) (int64, error) {
 	for _, name := range slices.Sorted(maps.Keys(p.Files)) {
 		text += fmt.Sprintf("\n\n%s:\n| %s", name, strings.ReplaceAll(strings.TrimSpace(p.Files[name]), "\n", "\n| "))
 	}
-	if len(text) > maxProposal || d.clean(cli.Printable(text)) != strings.TrimSpace(text) {
+	if len(text) > maxProposal || d.clean(cli.Printable(text)) != strings.TrimSpace(text) || strings.ContainsFunc(text, misleads) {
 		return 0, fault.Usage("a proposal is at most %d bytes of plain text, with no secret in it; shorten it", maxProposal)
 	}
 	if reason = d.clean(reason); reason != "" {
@@ -66,6 +67,9 @@ func (d *Desk) Propose(p task.Proposal, reason string) (int64, error) {
 	}
 	return d.put("propose", task.Question{Text: text, Options: []string{task.Approve, task.Decline}, Proposal: &p})
 }
+
+// misleads reports a character that makes text look other than it is: it turns it round, or breaks its line.
+func misleads(r rune) bool { return unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) }
 
 func (d *Desk) enact(tx *board.Tx, q task.Question) error {
 	c, err := d.Home.Crew()
@@ -108,17 +112,34 @@ func grantOf(p *task.Proposal) home.Grant {
 	return home.Grant{Tools: p.Values["tool"], Owns: p.Values["owns"], Writable: p.Values["writable"], Secrets: p.Values["secret"], MCP: p.Values["mcp"]}
 }
 
-func checkGrant(c *home.Crew, p *task.Proposal) error {
+func checkGrant(c *home.Crew, p *task.Proposal) (err error) {
 	if len(p.Values) == 0 || p.Name == home.Chief {
 		return fault.Usage("name at least one right, for a role other than the chief; see `crew-propose grant --help`")
 	}
+	for _, tool := range p.Values["tool"] {
+		if strings.HasPrefix(tool, "-") { // the client would take it for a flag
+			return fault.Usage("%q is not a tool; name one such as WebFetch", tool)
+		}
+	}
 	for i, path := range p.Values["writable"] {
-		p.Values["writable"][i] = filepath.Clean(c.Resolve(path))
-		if inside, err := filepath.Rel(string(c.Home), p.Values["writable"][i]); err == nil && filepath.IsLocal(inside) {
-			return fault.Usage("%s is in the crew's home, where a role could change its own rights; choose another folder", path)
+		if p.Values["writable"][i], err = writable(c.Home, path); err != nil {
+			return err
 		}
 	}
 	return c.CheckGrant(p.Name, grantOf(p))
+}
+
+// writable returns the place that a path really leads to, which is what the sandbox would open.
+func writable(h home.Home, path string) (string, error) {
+	target, err := filepath.EvalSymlinks(h.Resolve(path))
+	if err != nil {
+		return "", fault.Usage("%v; name a folder that exists", err)
+	}
+	own, err := filepath.EvalSymlinks(string(h))
+	if inside, unrelated := filepath.Rel(own, target); unrelated == nil && filepath.IsLocal(inside) {
+		return "", fault.Usage("%s is in the crew's home, where a run could change its own rights; choose another folder", path)
+	}
+	return target, err
 }
 
 func enactGrant(c *home.Crew, _ *board.Tx, q task.Question) error {
