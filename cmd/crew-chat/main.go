@@ -151,7 +151,7 @@ func ask(c *cli.Context, h home.Home) (err error) {
 	warnIfDown(c, h)
 	ctx, stop := cli.Interruptible()
 	defer stop()
-	answer, err := chat.Ask(ctx, q, c.Duration("timeout"))
+	answer, err := chat.Ask(ctx, h, q, c.Duration("timeout"))
 	if err == nil {
 		_, err = fmt.Println(answer)
 	}

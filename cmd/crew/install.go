@@ -45,6 +45,7 @@ func installTimers(c *cli.Context) error {
 	case c.Bool("print") && c.Bool("cron"):
 		return fault.Usage("--print and --cron are two forms of the same jobs; choose one")
 	case c.Bool("cron"):
+		fmt.Fprintln(os.Stderr, crew.Budget)
 		_, err := fmt.Println(strings.Join(plan.Crontab(), "\n"))
 		return err
 	case c.Bool("print"):
@@ -58,6 +59,7 @@ func installTimers(c *cli.Context) error {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Installed under %s as %s*; `crew uninstall` stops it.\n", plan.Manager, service.Prefix(crew.Home))
+	fmt.Fprintln(os.Stderr, crew.Budget)
 	for _, f := range service.Check(crew.Home) {
 		fmt.Fprintln(os.Stderr, "crew: warning:", f)
 	}

@@ -32,7 +32,7 @@ func (b *bridge) attend(ctx context.Context) {
 	var awaited string
 	if unread, _ := b.inbox().Unread(); len(unread) > 0 { // a crash may have come between storing and ticking
 		c, _ := b.config() // only to redact
-		b.warn(c, tick())
+		c.warn(tick())
 	}
 	for {
 		var again <-chan time.Time
@@ -49,11 +49,11 @@ func (b *bridge) attend(ctx context.Context) {
 		}
 		unread, err := b.inbox().Unread()
 		c, _ := b.config() // the poller reports that
-		b.warn(c, errors.Join(unticked, err))
+		c.warn(errors.Join(unticked, err))
 		if !slices.ContainsFunc(unread, func(e mail.Entry) bool { return e.Key == awaited }) {
 			awaited = ""
 		} else if why := b.chiefWaits(unticked); why != "" {
-			b.warn(c, b.reply(c, mail.Message{Key: awaited + ".waits", Body: why}))
+			c.warn(b.reply(c, mail.Message{Key: awaited + ".waits", Body: why}))
 			awaited = ""
 		}
 	}

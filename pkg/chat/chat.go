@@ -9,7 +9,7 @@
 // exactly once: a crash or a lost answer can repeat the one part that was under way.
 //
 // Neither direction needs the board or readable settings. The board is opened only for the moment
-// of a command or an answer. Text goes out as plain text, under a first line that code writes.
+// of a command, an answer or an event. Text goes out as plain text, under a first line that code writes.
 package chat
 
 import (
@@ -144,7 +144,7 @@ func (b *bridge) config() (c config, err error) {
 
 var errUnpaired = fault.Config("no owner is paired; run `crew-chat setup`")
 
-func (b *bridge) warn(c config, err error) {
+func (c config) warn(err error) {
 	if err != nil {
 		cli.Warn(home.ChatProgram, fmt.Errorf("%s", c.redact(err.Error())))
 	}
@@ -170,6 +170,14 @@ func atDesk(do func(*desk.Desk) error) error {
 	}
 	defer d.Close()
 	return do(d)
+}
+
+// record puts mail that was delivered without the board in the ledger. The mail stands if this fails.
+func record(kind string, m mail.Message) error {
+	if err := atDesk(func(d *desk.Desk) error { return d.Record(kind, m.Subject, m.From, 0) }); err != nil {
+		return fmt.Errorf("the message is stored, but the ledger will not show it: %w", err)
+	}
+	return nil
 }
 
 // pause returns when the span has passed by either the crew's clock or the machine's, or ctx ends.

@@ -64,8 +64,7 @@ func (p *poller) fetch(ctx context.Context, c config, key string, sent media, is
 		text := fmt.Sprintf("The file %s did not arrive: %v.", f.Name, err)
 		return fetched{note: "\n[" + text + "]", trouble: text}, nil
 	}
-	f.Data = []byte(runner.RedactText(string(f.Data), c.secrets))
-	path, err := keep(p.home, strings.Replace(key, ".nightcrew", "", 1), f)
+	path, err := c.keep(p.home, strings.Replace(key, ".nightcrew", "", 1), &f)
 	if err != nil {
 		return got, err
 	}
@@ -93,8 +92,9 @@ func fileName(name string) string {
 	return cmp.Or(strings.TrimLeft(string(runes[max(0, len(runes)-60):]), ".-"), "file")
 }
 
-// keep stores a file below attached, in a folder of the chat's, and returns its path.
-func keep(h home.Home, folder string, f mail.File) (string, error) {
+// keep takes the secrets out of a file, stores it below attached in a folder of the chat's, and returns its path.
+func (c config) keep(h home.Home, folder string, f *mail.File) (string, error) {
+	f.Data = []byte(runner.RedactText(string(f.Data), c.secrets))
 	dir := h.Path(attached, self, folder)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err

@@ -165,3 +165,33 @@ func TestQuietHoursHoldAllButIncidentsAndAnswers(t *testing.T) {
 	r.sees("Later?")
 	r.expect("the first of the morning", r.api.Sent()[3].Text, "[crew] script\ncan wait")
 }
+
+func TestTheSameQuestionInTwoProjectsIsTwoQuestions(t *testing.T) {
+	r := newRig(t)
+	for _, project := range []string{"shop", "blog", "shop"} {
+		_ = r.Command("crew-chat", "ask", "Deploy?", "--project", project, "--timeout", "1ms").Run() // nobody answers
+	}
+	r.expect("questions", strings.Count(r.Do("crew-board", "questions"), `"id"`), 2)
+}
+
+func TestAScriptIsHeardOnceAndWithoutSecrets(t *testing.T) {
+	r := newRig(t)
+	r.Write(filepath.Join(r.Out, "log"), "GET /bot"+chattest.Token)
+	r.Do("crew-chat", "say", "disk   91%\tfull")
+	r.Do("crew-chat", "say", "the log", "--attach", filepath.Join(r.Out, "log"))
+	_ = r.Command("crew-chat", "ask", "Use "+chattest.Token+"?", "--option", chattest.SpeechKey, "--timeout", "1ms").Run() // nobody answers
+	r.start()
+	r.expect("the text", r.sees("disk").Text, "[crew] script\ndisk   91%\tfull")
+	r.expect("the file", r.getsFile("log"), "GET /bot[TELEGRAM_BOT_TOKEN]")
+	r.expect("the button", r.sees("Use ").Buttons, []string{"Answer 1: [SPEECH_KEY]"})
+	r.expect("events", len(r.Events("chat.said")), 2)
+	r.Do("crew", "tell", "my token is "+chattest.Token)
+	r.expectNoSecret()
+}
+
+func TestAnOldFailureToSendIsForgotten(t *testing.T) {
+	r := newRig(t)
+	r.Write(r.Home.ChatFile("state.json"), `{"Mute": "502 Bad Gateway"}`)
+	r.start()
+	r.Await("health", r.healthy)
+}

@@ -89,7 +89,7 @@ func compose(c config, m mail.Message) outgoing {
 	case home.Owner:
 		o.heading = script
 	}
-	if strings.HasPrefix(m.Body, m.Subject) {
+	if strings.HasPrefix(cli.Line(m.Body, maxText), strings.TrimSuffix(cli.Line(m.Subject, maxText), "…")) { // a subject is folded, and may be cut
 		o.text = m.Body
 	}
 	o.text = strings.TrimSpace(cli.Printable(c.redact(o.text)))

@@ -124,7 +124,7 @@ func (p *poller) round(ctx context.Context, c config, first bool) error {
 	if err := p.claim(c.bot()); err != nil {
 		return err
 	}
-	p.warn(c, p.mindSettings(c))
+	c.warn(p.mindSettings(c))
 	wait := longPoll
 	if first || p.offset != 0 {
 		wait = 0
@@ -145,9 +145,9 @@ func (p *poller) round(ctx context.Context, c config, first bool) error {
 			return err
 		}
 		p.offset, p.downloads = u.ID+1, 0
-		p.warn(c, p.beat())
+		c.warn(p.beat())
 	}
-	p.warn(c, p.beat())
+	c.warn(p.beat())
 	return nil
 }
 

@@ -104,7 +104,7 @@ func (s *sender) pose(c config, o *outgoing) (needed bool) {
 		return err
 	})
 	if err != nil {
-		s.warn(c, err)
+		c.warn(err)
 		return true
 	}
 	var shown []int64

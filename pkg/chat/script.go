@@ -24,46 +24,51 @@ const script = "script"
 
 // Say puts m, with its Files, in the owner's mailbox. It needs neither the board nor the settings.
 func Say(h home.Home, m mail.Message) error {
-	secrets, err := h.Secrets()
+	c, err := scriptConfig(h, m.Project)
 	if err != nil {
 		return err
 	}
-	c := config{secrets: secrets}
 	m.From, m.To, m.Body = script, home.Owner, strings.TrimSpace(c.redact(m.Body))
 	if m.Body == "" {
 		return fault.Usage("the message is empty; give its text")
 	}
-	if err := checkProject(m.Project); err != nil {
-		return err
-	}
 	m.Subject, _, _ = strings.Cut(split(m.Body, 80)[0], "\n")
 	for i, f := range m.Files {
 		f.Name = fileName(f.Name)
-		path, err := keep(h, fmt.Sprint(world.Now().UnixNano(), "-", i), f)
+		path, err := c.keep(h, fmt.Sprint(world.Now().UnixNano(), "-", i), &f)
 		if err != nil {
 			return err
 		}
 		m.Body += "\n" + path
 	}
 	m.Files = nil
-	return mail.Box(h.Mailbox(home.Owner)).Deliver(m)
+	if err = mail.Box(h.Mailbox(home.Owner)).Deliver(m); err == nil {
+		c.warn(record("chat.said", m))
+	}
+	return err
 }
 
-func checkProject(name string) error {
-	if name != "" && !home.ValidName(name) {
-		return fault.Usage("%q cannot be a project's name; use letters, digits, - and _", name)
+// scriptConfig checks a script's project, and has only the secrets, to redact by.
+func scriptConfig(h home.Home, project string) (c config, err error) {
+	if project != "" && !home.ValidName(project) {
+		return c, fault.Usage("%q cannot be a project's name; use letters, digits, - and _", project)
 	}
-	return nil
+	c.secrets, err = h.Secrets()
+	return c, err
 }
 
 // Ask puts a question, and returns the answer. When the wait ends first, the question stays open,
 // and asking the same again waits for that one. A timeout of zero sets none.
-func Ask(ctx context.Context, q task.Question, timeout time.Duration) (string, error) {
-	if err := checkProject(q.Project); err != nil {
+func Ask(ctx context.Context, h home.Home, q task.Question, timeout time.Duration) (string, error) {
+	c, err := scriptConfig(h, q.Project)
+	if err != nil {
 		return "", err
 	}
-	err := atDesk(func(d *desk.Desk) (err error) {
-		q.ID, err = d.AskAbout(q.Project, q.Text, q.Options)
+	for i, option := range q.Options {
+		q.Options[i] = c.redact(option)
+	}
+	err = atDesk(func(d *desk.Desk) (err error) {
+		q.ID, err = d.AskAbout(q.Project, c.redact(q.Text), q.Options)
 		return err
 	})
 	if err != nil {

@@ -36,16 +36,15 @@ type sender struct {
 }
 
 func (s *sender) run(ctx context.Context) {
-	for failures := 0; ctx.Err() == nil; {
+	for failures, mute := 0, s.recall().Mute; ctx.Err() == nil; {
 		c, sent, err := s.next(ctx)
 		var reason string
 		if err != nil && ctx.Err() == nil {
-			if reason = c.redact(err.Error()); reason != s.recall().Mute {
-				s.warn(c, err)
-			}
+			reason = c.redact(err.Error())
 		}
-		if sent || err != nil || failures > 0 {
-			s.remember(func(st *state) { st.Mute = reason })
+		if reason != mute {
+			mute = s.remember(func(st *state) { st.Mute = reason }).Mute
+			c.warn(err)
 		}
 		if err != nil {
 			failures++
@@ -80,7 +79,7 @@ func (s *sender) next(ctx context.Context) (c config, sent bool, err error) {
 	}
 	m := waiting[i]
 	if err = s.send(ctx, c, m); hopeless(err) { // it must not hold up the rest for ever
-		s.warn(c, err)
+		c.warn(err)
 		if m.box == owners {
 			text := fmt.Sprintf("Telegram refused a message from %s (%v). `crew-mail read` shows it.", cli.Line(m.From, 64), err)
 			return c, true, errors.Join(s.reply(c, mail.Message{Key: m.Key + ".refused", Body: text}), m.box.Flag(m.Key))

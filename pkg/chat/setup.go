@@ -66,9 +66,9 @@ func Setup(ctx context.Context, h home.Home, token string, out io.Writer) error 
 		return fault.Again("the code did not come, and nothing was changed; run `crew-chat setup` again")
 	}
 	_, err = call[bool](ctx, c.bot(), "setMyCommands", fields{"commands": string(asJSON(commands).data)})
-	p.warn(c, err) // they work without their menu
+	c.warn(err) // they work without their menu
 	_, _, err = (&sender{bridge: p.bridge}).next(ctx)
-	p.warn(c, err) // the greeting then waits for the bridge
+	c.warn(err) // the greeting then waits for the bridge
 	return nil
 }
 

@@ -18,7 +18,7 @@ import (
 	"nightcrew/pkg/proc"
 )
 
-// speechPatience bounds one transcription or synthesis, during which later messages wait.
+// speechPatience bounds one transcription or synthesis, during which later messages wait their turn.
 const speechPatience = 2 * time.Minute
 
 // transcribe returns the words of a voice note, which lies at path.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
+	"time"
 
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/desk"
@@ -18,10 +20,10 @@ import (
 // take deals with one update. After nil it may be confirmed; it is safe to repeat.
 func (p *poller) take(ctx context.Context, c config, u update) error {
 	m := cmp.Or(u.Message, u.Edited)
-	if m == nil {
+	if m == nil || u.Edited != nil && m.Location != nil { // a live location is edited with every step
 		return nil
 	}
-	key := fmt.Sprintf("%d.T%sM%010d.nightcrew", max(m.Date, m.EditDate), c.bot().id(), m.ID)
+	key := m.key(c)
 	if u.Edited != nil {
 		key += fmt.Sprint(".edit", u.ID)
 	}
@@ -31,23 +33,50 @@ func (p *poller) take(ctx context.Context, c config, u update) error {
 		}
 		c.owner = cmp.Or(p.pairing.owner, c.owner)
 	}
-	if m.From.ID != c.owner || m.Chat.ID != c.owner { // in a group, others would read along
-		p.warn(c, atDesk(func(d *desk.Desk) error { return d.Stranger(m.From.ID, c.redact(m.From.Username)) }))
+	if !m.fromOwner(c) {
+		c.warn(atDesk(func(d *desk.Desk) error { return d.Stranger(m.From.ID, c.redact(m.From.Username)) }))
 		return nil
 	}
+	if done, err := p.obey(c, key, u); done || err != nil {
+		return err
+	}
+	return p.store(ctx, c, key, m)
+}
+
+// obey carries out an update from the owner that is for code. It reports that nothing is left to do for it.
+func (p *poller) obey(c config, key string, u update) (done bool, err error) {
 	for _, box := range []mail.Box{p.inbox(), p.replies()} {
 		if has, err := box.Has(key); has || err != nil {
-			return err
+			return has, err
 		}
 	}
-	if m.Text != "" && m.Forwarded == nil && u.Edited == nil { // the owner's own words, said just now
+	if m := u.Message; m != nil && m.Text != "" && m.Forwarded == nil { // the owner's own words, said just now
 		if reply, ok := p.byCode(c, m); ok {
 			reply.Key = key
 			defer p.nudge("")
-			return p.reply(c, reply)
+			return true, p.reply(c, reply)
 		}
 	}
-	return p.store(ctx, c, key, m)
+	return false, nil
+}
+
+// meanwhile does slow work for the update in hand, and each second obeys the commands and answers
+// that wait behind it. It confirms none of them: they come again in their turn, and are recognised.
+func (p *poller) meanwhile(ctx context.Context, c config, slow func()) {
+	var working sync.WaitGroup
+	defer working.Wait()
+	ctx, finished := context.WithCancel(ctx)
+	working.Go(func() { defer finished(); slow() })
+	for pause(ctx, time.Second); ctx.Err() == nil; pause(ctx, time.Second) {
+		updates, _ := c.bot().updates(ctx, p.offset, 0) // the next round meets the same trouble, and reports it
+		for _, u := range updates {
+			if m := u.Message; m != nil && m.fromOwner(c) {
+				if _, err := p.obey(c, m.key(c), u); err != nil {
+					break // likewise, and no command may pass an earlier one
+				}
+			}
+		}
+	}
 }
 
 func (b *bridge) inbox() mail.Box { return mail.Box(b.home.Mailbox(home.Chief)) }
@@ -60,7 +89,9 @@ func (p *poller) store(ctx context.Context, c config, key string, m *message) er
 		text = fmt.Sprintf("Location: %v, %v", m.Location.Latitude, m.Location.Longitude)
 	}
 	if sent := m.media(); sent != nil {
-		got, err := p.fetch(ctx, c, key, *sent, m.Voice != nil)
+		var got fetched
+		var err error
+		p.meanwhile(ctx, c, func() { got, err = p.fetch(ctx, c, key, *sent, m.Voice != nil) })
 		if err != nil {
 			return err
 		}
@@ -100,8 +131,16 @@ func (p *poller) store(ctx context.Context, c config, key string, m *message) er
 	}
 	p.nudge(key)
 	p.remember(func(s *state) { s.Heard, s.Spoke = world.Now(), m.Voice != nil })
+	c.warn(record("chat.received", letter))
 	return nil
 }
+
+func (m *message) key(c config) string {
+	return fmt.Sprintf("%d.T%sM%010d.nightcrew", max(m.Date, m.EditDate), c.bot().id(), m.ID)
+}
+
+// fromOwner is false in a group, where others would read along.
+func (m *message) fromOwner(c config) bool { return m.From.ID == c.owner && m.Chat.ID == c.owner }
 
 func (m *message) fromBot(c config) bool {
 	return fmt.Sprint(m.From.ID) == c.bot().id() && m.Forwarded == nil

@@ -44,7 +44,7 @@ func (p *poller) failed(c config, err error) {
 		err = fmt.Errorf("%w; put a valid %s in secrets.env", err, TokenName)
 	}
 	if reason := c.redact(err.Error()); reason != p.recall().Deaf {
-		p.warn(c, err)
+		c.warn(err)
 		p.remember(func(s *state) { s.Deaf = reason })
 	}
 	if !p.told && world.Now().Sub(p.since) >= patience {
@@ -53,7 +53,7 @@ func (p *poller) failed(c config, err error) {
 			return d.ChatTrouble("the chat may miss what you write: "+p.recall().Deaf, status/100 == 4)
 		})
 		p.raised, p.told = true, err == nil
-		p.warn(c, err)
+		c.warn(err)
 	}
 }
 
@@ -65,7 +65,7 @@ func (p *poller) recovered(c config) {
 	if p.raised {
 		err := atDesk(func(d *desk.Desk) error { return d.ChatTrouble("", false) })
 		p.raised = err != nil
-		p.warn(c, err)
+		c.warn(err)
 	}
 	p.remember(func(s *state) { s.Deaf = "" })
 }

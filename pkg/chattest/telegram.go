@@ -45,6 +45,7 @@ func (b *bot) announce() {
 func (s *Server) Say(text string) { s.Post(Owner, Object{"text": text}) }
 
 // Post has a user send a message with these fields, in their private chat unless it names another.
+// One with an edit_date comes as an edit.
 func (s *Server) Post(user int, fields Object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -53,7 +54,11 @@ func (s *Server) Post(user int, fields Object) {
 	if fields["chat"] == nil {
 		fields["chat"] = Object{"id": user, "type": "private"}
 	}
-	s.updates = append(s.updates, Object{"update_id": s.nextUpdate, "message": fields})
+	kind := "message"
+	if fields["edit_date"] != nil {
+		kind = "edited_message"
+	}
+	s.updates = append(s.updates, Object{"update_id": s.nextUpdate, kind: fields})
 	s.nextUpdate++
 	s.announce()
 }

@@ -15,9 +15,9 @@ func (d *Desk) ChatTrouble(reason string, incident bool) error {
 	return d.do("chat", 0, func(tx *board.Tx, _ task.Task) error {
 		holds, err := tx.Holds()
 		if reason != "" {
-			tx.Place(holds, task.Hold{Scope: chatScope, Key: task.KeyUnfit, Who: task.ByOwner, Reason: reason, Incident: incident},
+			tx.Place(holds, task.Hold{Scope: chatScope, Key: task.KeyFinding, Who: task.ByOwner, Reason: reason, Incident: incident},
 				"Telegram keeps what you write for 24 hours.")
-		} else if old, known := holds.Find(chatScope, task.KeyUnfit); known {
+		} else if old, known := holds.Find(chatScope, task.KeyFinding); known {
 			tx.Lift(old)
 		}
 		return err

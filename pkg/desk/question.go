@@ -58,7 +58,7 @@ func (d *Desk) put(verb string, q task.Question) (id int64, err error) {
 		}
 		open = slices.DeleteFunc(open, func(o task.Question) bool { return o.Task != 0 })
 		if i := slices.IndexFunc(open, func(o task.Question) bool {
-			return o.Text == q.Text && o.Asker == q.Asker && slices.Equal(o.Options, q.Options)
+			return o.Text == q.Text && o.Asker == q.Asker && o.Project == q.Project && slices.Equal(o.Options, q.Options)
 		}); i >= 0 {
 			id = open[i].ID
 			return nil

@@ -13,6 +13,7 @@ import (
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
+	"nightcrew/pkg/runner"
 	"nightcrew/pkg/task"
 	"nightcrew/pkg/world"
 )
@@ -23,7 +24,11 @@ func Tell(d *desk.Desk, text string) error {
 	if _, err := d.Home.Role(home.Chief); err != nil {
 		return fmt.Errorf("%w; `crew init` puts the chief back", err)
 	}
-	began := world.Now()
+	secrets, err := d.Home.Secrets()
+	if err != nil {
+		return err
+	}
+	began, text := world.Now(), runner.RedactText(text, secrets)
 	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	if _, err := d.Send(home.Chief, cli.Line(first, 60), text); err != nil {
 		return err
