@@ -21,13 +21,14 @@ func withDryRun(flags []Flag) []Flag {
 	})
 }
 
-// withholdEdits keeps a dry run from the commands that change the home or the machine without
-// passing the desk, which withholds all other verbs.
+// withholdEdits keeps a dry run from the commands that change the home or the machine, and that
+// the desk does not refuse.
 func withholdEdits(action ActionFunc) ActionFunc {
 	return func(c *Context) error {
 		name := c.Command.HelpName
 		edits := name == "crew run" && c.NArg() > 0 || slices.Contains([]string{
-			"crew init", "crew login", "crew install", "crew uninstall", "crew restore", "crew-board ingest", "crew-chat say", "loop-wrap new",
+			"crew init", "crew login", "crew install", "crew uninstall", "crew restore", "crew resume",
+			"crew-board ingest", "crew-chat say", "loop-wrap new",
 		}, name)
 		if edits && world.Previewing() {
 			return world.Outbound("run `" + name + "`")

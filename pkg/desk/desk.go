@@ -133,19 +133,15 @@ func (d *Desk) do(verb string, id int64, act func(*board.Tx, task.Task) error) e
 	})
 }
 
-// withhold refuses a verb in a dry run, since the timers would act on whatever it left on the
-// board. Those that commands use on their way to something else only say so.
+// withhold refuses a verb in a dry run, since the timers would act on whatever it left on the board.
 func withhold(verb string, id int64) error {
-	what := fmt.Sprintf("carry out %q", verb)
-	if id != 0 {
-		what += fmt.Sprint(" on task ", id)
-	}
-	refusal := world.Outbound(what)
-	if verb == "read" || verb == "resume" || verb == "record" {
-		cli.Warn("crew", refusal)
+	switch {
+	case verb == "read" || verb == "resume": // `crew-mail read` and `crew run` go on without these
 		return nil
+	case id != 0:
+		return world.Outbound(fmt.Sprintf("carry out %q on task %d", verb, id))
 	}
-	return refusal
+	return world.Outbound(fmt.Sprintf("carry out %q", verb))
 }
 
 func (d *Desk) permit(verb string, t task.Task) error {

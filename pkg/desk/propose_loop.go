@@ -26,7 +26,7 @@ func checkLoop(c *home.Crew, p *task.Proposal) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(temp)
+	defer func() { _ = os.RemoveAll(temp) }() // a leftover in TMPDIR harms nothing
 	dir := filepath.Join(temp, p.Name)
 	if err := durable.WriteDir(dir, p.Files); err != nil {
 		return err
