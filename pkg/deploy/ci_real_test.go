@@ -13,7 +13,7 @@ import (
 	"nightcrew/pkg/home"
 )
 
-// This needs gh. The first look at the commit finds its check still running.
+// This needs gh. The commit is the owner's own, and not the tip. The first look finds its check still running.
 func TestADeployWaitsForCI(t *testing.T) {
 	for conclusion, want := range map[string]string{"success": "is deployed", "failure": "was not deployed: its CI is not green"} {
 		t.Run(conclusion, func(t *testing.T) {
@@ -24,10 +24,11 @@ func TestADeployWaitsForCI(t *testing.T) {
 			c.Write(c.Home.SecretsFile(), home.GitHubToken+"="+githubtest.Token+"\n")
 			c.Project("true", "", `push = "origin"`, fmt.Sprintf("github = %q", hub.Slug), `checks = ["test"]`, `ci_timeout = "5h"`, `deploy = "true"`)
 			c.Git("remote", "add", "origin", hub.Remote)
-			c.Git("push", "-q", "origin", "main")
 			commit := c.Git("rev-parse", "HEAD")
+			c.Git("commit", "-q", "--allow-empty", "-m", "later")
+			c.Git("push", "-q", "origin", "main")
 			hub.SetChecks(commit, githubtest.Check{Name: "test"})
-			c.Do("crew", "deploy", "start")
+			c.Do("crew", "deploy", "start", commit)
 			var summary strings.Builder
 			shift := c.Command("crew", "run")
 			if shift.Stdout = &summary; shift.Start() != nil {
@@ -44,6 +45,9 @@ func TestADeployWaitsForCI(t *testing.T) {
 			})
 			if err := shift.Wait(); err != nil || !strings.Contains(summary.String(), want) {
 				t.Errorf("%v:\n%s", err, &summary)
+			}
+			if tasks := c.Events("task.added"); len(tasks) > 0 {
+				t.Errorf("an earlier commit's result filed %+v", tasks)
 			}
 		})
 	}

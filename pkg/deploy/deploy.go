@@ -93,15 +93,15 @@ func (s *shipping) carryOut(ctx context.Context) (e task.Ending, err error) {
 	return s.deploy(ctx)
 }
 
-// awaitCI has a tip watched, which may be the owner's own commit. What the crew landed is watched already.
+// awaitCI has the commit watched, or looked at again: it may be the owner's own, or have been run again since it failed.
 func (s *shipping) awaitCI() (task.Ending, error) {
 	tip, err := s.project.Git.Tip()
 	return s.endWith(task.OutWaiting, "it waits for CI", func(tx *board.Tx, now *task.Shipment) error {
 		now.AwaitsCI = true
-		if err := tx.Stage(now, task.Queued, "it waits for CI"); err != nil || tip != s.Commit {
+		if err := tx.Stage(now, task.Queued, "it waits for CI"); err != nil {
 			return err
 		}
-		return land.WatchCI(tx, s.project.Project, tip)
+		return land.WatchCI(tx, s.project.Project, s.Commit, s.Commit == tip)
 	}), err
 }
 

@@ -78,7 +78,6 @@ func (l *landing) finish(commit string) (task.Ending, error) {
 		e.Cause = unsettled.Error()
 	}
 	if l.project.PullRequests {
-		l.AtEnd = func(tx *board.Tx) error { return WatchCI(tx, l.project.Project, commit) }
 		return e, nil
 	}
 	return e, Push(l.Board, l.project.Project)
@@ -104,6 +103,6 @@ func Push(b *board.Board, p home.Project) error {
 			return err
 		}
 		tx.Events = append(tx.Events, task.Event{Type: "land.pushed", Text: p.Branch + " of " + p.Name})
-		return errors.Join(lift(tx, PushScope(p.Name), task.KeyFinding), WatchCI(tx, p, commit))
+		return errors.Join(lift(tx, PushScope(p.Name), task.KeyFinding), WatchCI(tx, p, commit, true))
 	})
 }

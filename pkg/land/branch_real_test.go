@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"nightcrew/pkg/board"
 	"nightcrew/pkg/githubtest"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/task"
@@ -143,4 +144,49 @@ func TestOneBadAnswerAlarmsNobody(t *testing.T) {
 	n.hurry("the end of the shift", n.shift())
 	n.ci(n.watched(1), "green")
 	n.count("messages", len(n.Events("mail.sent")), 0)
+}
+
+// red is a night whose only commit has failed CI, and whose fix has not begun.
+func red(t *testing.T) (n night, commit string) {
+	n = newNight(t, `checks = ["test"]`)
+	n.hub.Intercept(func(_ http.ResponseWriter, r *http.Request, serve func()) {
+		if commit := r.URL.Query().Get("head_sha"); commit != "" {
+			n.hub.SetChecks(commit, failed)
+			n.withBoard(func(b *board.Board) error {
+				return b.Update("", func(tx *board.Tx) error {
+					tx.Place(nil, task.Hold{Scope: task.RoleScope("builder"), Key: task.KeyPause, Who: task.ByOwner}, "")
+					return nil
+				})
+			})
+		}
+		serve()
+	})
+	n.add()
+	n.after(0)
+	n.hub.Intercept(nil)
+	n.is(2, task.Open)
+	return n, n.watched(1)
+}
+
+func TestARedCommitIsRunAgainAndPasses(t *testing.T) {
+	n, commit := red(t)
+	n.after(time.Hour)
+	n.hub.SetChecks(commit, githubtest.Check{Name: "test"})
+	n.after(time.Hour)
+	n.ci(commit, "red")
+	n.count("results", len(n.Events("ci.failed"))+len(n.Events("ci.missed")), 1)
+	n.says(n.Do("crew", "status"), "!waits for CI")
+
+	n.hub.SetChecks(commit, passed)
+	n.after(time.Hour)
+	n.ci(commit, "green")
+	n.is(2, task.Cancelled)
+}
+
+func TestARedCommitIsLeftAloneAfterADay(t *testing.T) {
+	n, _ := red(t)
+	n.after(26 * time.Hour)
+	looks := n.hub.Asked("head_sha=")
+	n.after(time.Hour)
+	n.count("looks", n.hub.Asked("head_sha="), looks)
 }

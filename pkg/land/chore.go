@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,14 +19,13 @@ import (
 )
 
 const (
-	// stint is how long one run watches a branch before the next takes over, with fresh settings.
-	stint = 30 * time.Minute
 	// maxMisses is how many looks in a row may go unanswered before the owner is told.
 	maxMisses = 3
+	// secondChance is how long past ci_timeout the newest commit is watched while it is not green.
+	secondChance = 24 * time.Hour
 )
 
-// Chores are the watches of the branches whose CI is awaited. A watch stays alive between its
-// looks, so `crew run` waits for it, and a look that finds nothing new writes nothing.
+// Chores are the watches of the branches. Each run looks once at the commits that are due.
 func Chores(c *home.Crew, tx *board.Tx) (chores []task.Chore, err error) {
 	for _, name := range slices.Sorted(maps.Keys(c.Projects)) {
 		if c.Projects[name].Slug == "" {
@@ -34,15 +34,17 @@ func Chores(c *home.Crew, tx *board.Tx) (chores []task.Chore, err error) {
 		s, err := board.Kept[branchCI](tx.Board, ciName(name))
 		if err != nil {
 			return nil, err
-		} else if len(s.Awaited) == 0 {
+		} else if len(s.Watched) == 0 {
 			continue
 		}
-		chore := task.Chore{Name: ciName(name), Program: "crew-land", Project: name, Timeout: 2 * stint}
+		chore := task.Chore{Name: ciName(name), Program: "crew-land", Project: name, Timeout: time.Hour, Due: s.due()}
 		last, err := tx.LastChore(chore.Name)
 		if err != nil {
 			return nil, err
 		} else if last.Ending != nil && (last.Start == nil || last.Outcome == task.OutLost || last.Unfit != "") { // or one that cannot even start would spin
 			chore.Due = last.Claimed.Add(time.Minute)
+		} else if s.awaits("") { // its run waits for the time, and so `crew run` waits for the result
+			chore.Due = tx.Now
 		}
 		chores = append(chores, chore)
 	}
@@ -53,76 +55,74 @@ func Chores(c *home.Crew, tx *board.Tx) (chores []task.Chore, err error) {
 type watcher struct {
 	*run.Wrapper
 	project home.Project
-	hub     github.Client
-	// looks holds each commit's watch as its last look left it, and next when to look again.
-	looks map[string]task.Watch
-	next  map[string]time.Time
-	// misses counts the unanswered looks in a row. After each, all commits wait until retry.
-	misses int
-	retry  time.Time
 }
 
 func watchBranch(ctx context.Context, rw *run.Wrapper) task.Ending {
-	p := rw.Crew.Projects[rw.Run.Project]
-	w := watcher{Wrapper: rw, project: p, hub: github.Client{Project: p.GitHub, Secrets: rw.Secrets}, looks: map[string]task.Watch{}, next: map[string]time.Time{}}
-	err := world.Poll(ctx, 250*time.Millisecond, func() (bool, error) {
-		s, err := board.Kept[branchCI](w.Board, ciName(p.Name))
-		for _, a := range slices.Backward(s.Awaited) { // the newest first, since its result outranks the others'
-			if now := world.Now(); err == nil && !now.Before(w.next[a.Commit]) && !now.Before(w.retry) {
-				err = w.look(ctx, a.Watch)
+	w := watcher{rw, rw.Crew.Projects[rw.Run.Project]}
+	var s branchCI
+	err := world.Poll(ctx, 250*time.Millisecond, func() (_ bool, err error) {
+		s, err = board.Kept[branchCI](w.Board, w.Run.Chore)
+		return !s.awaits("") || !world.Now().Before(s.due()), err
+	})
+	var news string
+	for _, c := range slices.Backward(s.Watched) { // the newest first, since its result outranks the others'
+		if err == nil && !world.Now().Before(c.Next) {
+			if news, err = w.look(ctx, c); err == nil {
+				s.Misses = 0
 			}
 		}
-		return len(s.Awaited) == 0 || world.Now().Sub(w.Run.Started) > stint && w.misses == 0, err
-	})
+	}
 	switch {
 	case ctx.Err() != nil:
 		return task.Ending{Outcome: task.OutStopped, Cause: "the watch was stopped"}
 	case err == nil:
-		return task.Ending{Outcome: task.OutDone}
+		return task.Ending{Outcome: task.OutDone, Cause: news}
+	case s.Misses+1 < maxMisses && fault.Code(err) != fault.ExitConfig:
+		w.AtEnd = w.missed
+		return task.Ending{Outcome: task.OutDone, Cause: "GitHub gave no answer: " + err.Error()}
 	}
-	e := run.Failed(err)
 	w.AtEnd = func(tx *board.Tx) error {
 		holds, err := tx.Holds()
 		tx.Trip(holds, task.Hold{
 			Scope: task.ChoreScope(w.Run.Chore), Key: task.KeyUnfit, Who: task.ByOwner,
-			Reason: fmt.Sprintf("the CI of %s cannot be read: %s", p.Name, w.Run.Cause),
+			Reason: fmt.Sprintf("the CI of %s cannot be read: %s", w.project.Name, w.Run.Cause),
 		}, time.Minute, "It is tried again by itself, or at once by `crew run`.")
 		return err
 	}
-	return e
+	return run.Failed(err)
 }
 
-// look reads one commit's CI, and records the result if there is one.
-func (w *watcher) look(ctx context.Context, watch task.Watch) error {
-	seen, again := w.looks[watch.Commit]
-	if again {
-		watch = seen
+// missed counts a look that got no answer, and has all commits wait.
+func (w *watcher) missed(tx *board.Tx) error {
+	s, err := board.Kept[branchCI](tx.Board, w.Run.Chore)
+	for i := range s.Watched {
+		s.Watched[i].postpone(tx.Now)
 	}
-	now := world.Now()
-	ci, err := w.hub.Look(ctx, &watch, now)
-	w.next[watch.Commit] = now.Add(watch.Delay(now, 5*time.Minute))
+	s.Misses++
+	board.Keep(tx, task.Event{Type: "ci.unanswered"}, w.Run.Chore, s)
+	return err
+}
+
+// look reads one commit's CI, records how it stands, and says so in a line.
+func (w *watcher) look(ctx context.Context, c watched) (string, error) {
+	hub := github.Client{Project: w.project.GitHub, Secrets: w.Secrets}
+	ci, err := hub.Look(ctx, &c.Watch, world.Now().UTC())
 	if err != nil {
-		if w.misses++; w.misses < maxMisses && fault.Code(err) != fault.ExitConfig {
-			w.retry = w.next[watch.Commit]
-			return nil
-		}
-		return err
+		return "", err
 	}
-	w.looks[watch.Commit], w.misses = watch, 0
-	over := ci.Pending == "" || overdue(w.project, watch, now)
-	if again && !over {
-		return nil
+	var evidence string
+	if c.Result != ciFailed {
+		evidence = hub.Evidence(ctx, ci.Failed)
 	}
-	evidence := w.hub.Evidence(ctx, ci.Failed)
 	if ctx.Err() != nil { // the log may be cut short
-		return ctx.Err()
+		return "", ctx.Err()
 	}
-	return w.Board.Update(w.Actor(), func(tx *board.Tx) error {
-		err := lift(tx, task.ChoreScope(w.Run.Chore), task.KeyUnfit)
-		if over {
-			err = errors.Join(err, w.conclude(tx, watch.Commit, ci, evidence))
-		}
-		return err
+	news := cmp.Or(ci.Pending, "green")
+	if len(ci.Failed) > 0 {
+		news = "red"
+	}
+	return fmt.Sprintf("%.10s: %s", c.Commit, news), w.Board.Update(w.Actor(), func(tx *board.Tx) error {
+		return errors.Join(lift(tx, task.ChoreScope(w.Run.Chore), task.KeyUnfit), w.record(tx, c.Watch, ci, evidence))
 	})
 }
 

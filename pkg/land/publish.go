@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"nightcrew/pkg/board"
 	"nightcrew/pkg/github"
 	"nightcrew/pkg/task"
 	"nightcrew/pkg/world"
@@ -115,7 +116,8 @@ func (r *request) apart() error {
 
 // merged finishes the task, once the owner's branch holds the merge for its dependants to start from.
 func (r *request) merged(pr github.Pull) (e task.Ending, err error) {
-	if _, err := r.follow(); err != nil {
+	tip, err := r.follow()
+	if err != nil {
 		return e, err
 	}
 	if has, err := r.project.Git.Contains(pr.MergeCommit); err != nil {
@@ -127,5 +129,7 @@ func (r *request) merged(pr github.Pull) (e task.Ending, err error) {
 		return r.halt(fmt.Sprintf("it merged without the task's latest work, which stays in %s; end the task with `crew-board done %d`, and file the rest anew",
 			r.work.Dir, r.Task.ID)), nil
 	}
+	// Merges are seen in any order, so only the tip can speak for the branch.
+	r.AtEnd = func(tx *board.Tx) error { return WatchCI(tx, r.project.Project, tip, true) }
 	return r.finish(pr.MergeCommit)
 }

@@ -247,6 +247,7 @@ func TestAKillWhileTheBranchFollowsIsMended(t *testing.T) {
 	n := opened(t)
 	merged := n.merge()
 	n.pushByHand("main", "src/later")
+	n.hub.SetChecks(n.hub.Git("rev-parse", "main"), passed)
 	writing := filepath.Join(n.Out, "writing")
 	n.Write(filepath.Join(n.Repo, ".git", "info", "attributes"), "src/later filter=stuck\n")
 	n.Git("config", "filter.stuck.smudge", "touch '"+writing+"'; sleep 60")
@@ -262,4 +263,21 @@ func TestAKillWhileTheBranchFollowsIsMended(t *testing.T) {
 	n.after(0)
 	n.says(n.is(1, task.Done).Landed, merged)
 	n.says(n.Git("rev-parse", "main")+n.Git("status", "--short")+".", n.hub.Git("rev-parse", "main")+".")
+}
+
+// Task 1 is looked at first, but merged last.
+func TestMergesThatAreSeenOutOfOrderHideNoFailure(t *testing.T) {
+	n := opened(t)
+	n.add()
+	n.after(0)
+	earlier, tip := n.hub.Merge(2), n.hub.Merge(1)
+	n.hub.SetChecks(earlier, passed)
+	n.hub.SetChecks(tip, githubtest.Check{Name: "test"})
+	n.Advance(time.Minute)
+	over := n.shift()
+	n.hurry("both merges", func() bool { return len(n.Events("task.done")) == 2 })
+	n.looked(tip)
+	n.hub.SetChecks(tip, failed)
+	n.hurry("the failure", func() bool { return len(n.Events("ci.failed")) > 0 || over() })
+	n.count("tasks", len(n.Events(task.TaskAdded)), 3)
 }

@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,47 +20,80 @@ const (
 	keySilent = "silent"
 )
 
-// conclude records how a commit's CI has ended, and all that follows from it for the branch.
-func (w *watcher) conclude(tx *board.Tx, commit string, ci github.CI, evidence string) error {
+// The events that give a commit's result.
+const (
+	ciPassed = "ci.passed"
+	ciFailed = "ci.failed"
+	ciMissed = "ci.missed"
+)
+
+// record notes a look at a commit, and its result if that is news.
+func (w *watcher) record(tx *board.Tx, seen task.Watch, ci github.CI, evidence string) error {
 	p := w.project
 	s, err := board.Kept[branchCI](tx.Board, ciName(p.Name))
-	i := s.find(commit)
+	i := slices.IndexFunc(s.Watched, func(c watched) bool { return c.Commit == seen.Commit && c.Since.Equal(seen.Since) })
 	if err != nil || i < 0 {
 		return err
 	}
 	var fix task.Task
 	if s.Fix != 0 {
-		if fix, err = tx.Task(s.Fix); err != nil || fix.Intent != nil && fix.Intent.New == commit {
-			return err // the fix's own result waits for the next look, when the fix is done
+		if fix, err = tx.Task(s.Fix); err != nil {
+			return err
 		}
 	}
-	a := s.Awaited[i]
-	for older := range s.Awaited[:i] {
-		s.Awaited[older].PassedOver = s.Awaited[older].PassedOver || ci.Pending == ""
-	}
-	s.Awaited = slices.Delete(s.Awaited, i, i+1)
-	e := task.Event{Type: "ci.failed", Text: commit}
+	c := &s.Watched[i]
+	c.Watch, s.Misses = seen, 0
+	was := c.Result
 	switch {
+	case fix.Intent != nil && fix.Intent.New == c.Commit: // the fix's own result waits until the fix is done
 	case ci.Green():
-		e.Type = "ci.passed"
-		board.Keep(tx, task.Event{Type: "ci.green", Text: commit}, greenKey(p.Name, commit), true)
-		if !a.PassedOver {
-			s.Fixes, err = 0, w.recovered(tx)
+		c.Result = ciPassed
+	case len(ci.Failed) > 0:
+		c.Result = ciFailed
+	case c.awaited() && overdue(p, seen, tx.Now):
+		c.Result = ciMissed
+	}
+	c.postpone(tx.Now)
+	result, newest := c.Result, !c.PassedOver && i == len(s.Watched)-1
+	if result != was {
+		if err := w.conclude(tx, &s, i, fix, cmp.Or(ci.Pending, evidence)); err != nil {
+			return err
 		}
-	case ci.Pending != "":
-		if e.Type = "ci.missed"; !a.PassedOver && i == len(s.Awaited) { // CI often cancels all but the newest
-			err = w.incident(tx, keySilent, fmt.Sprintf("CI gave no result for %.10s of %s in %s: %s", commit, p.Name, p.CIPatience(), ci.Pending),
-				"The commit does not count as green. Check that CI runs on "+p.Branch+", and the project's checks and ci_timeout.")
-		}
-	case a.PassedOver, fix.ID != 0 && !fix.Status.Finished():
-	case fix.Status == task.Done && fix.Landed != commit && a.Since.Before(fix.Since): // the fix came after it
+	}
+	if !c.awaited() && (result == ciPassed || !newest || tx.Now.Sub(c.Since) > p.CIPatience()+secondChance) {
+		s.Watched = slices.Delete(s.Watched, i, i+1)
+	}
+	if result != was {
+		return s.keep(tx, p, task.Event{Type: result, Text: seen.Commit})
+	}
+	board.Keep(tx, task.Event{Type: "ci.looked", Text: seen.Commit}, ciName(p.Name), s)
+	return nil
+}
+
+// conclude does what follows for the branch from a commit's new result. detail is what is missing, or what failed.
+func (w *watcher) conclude(tx *board.Tx, s *branchCI, i int, fix task.Task, detail string) error {
+	p, c := w.project, s.Watched[i]
+	for older := range s.Watched[:i] {
+		s.Watched[older].PassedOver = s.Watched[older].PassedOver || c.Result != ciMissed
+	}
+	if c.Result == ciPassed {
+		board.Keep(tx, task.Event{Type: "ci.green", Text: c.Commit}, greenKey(p.Name, c.Commit), true)
+	}
+	switch {
+	case c.PassedOver:
+	case c.Result == ciPassed:
+		s.Fixes = 0
+		return w.recovered(tx)
+	case c.Result == ciMissed && i == len(s.Watched)-1:
+		return w.incident(tx, keySilent, fmt.Sprintf("CI gave no result for %.10s of %s in %s: %s", c.Commit, p.Name, p.CIPatience(), detail),
+			"The commit does not count as green. Check that CI runs on "+p.Branch+", and the project's checks and ci_timeout.")
+	case c.Result == ciMissed: // CI often cancels all but the newest
+	case fix.ID != 0 && !fix.Status.Finished():
+	case fix.Status == task.Done && fix.Landed != c.Commit && c.Since.Before(fix.Since): // the fix came after it
 	default:
-		err = w.mend(tx, &s, commit, evidence)
+		return w.mend(tx, s, c.Commit, detail)
 	}
-	if err != nil {
-		return err
-	}
-	return s.keep(tx, p, e)
+	return nil
 }
 
 // recovered ends the incidents, and cancels a fix that nobody has begun.
