@@ -108,7 +108,7 @@ func onlyCrewCommands(rules []string) bool {
 func otherCommands() (rules []string) {
 	for letter := 'a'; letter <= 'z'; letter++ {
 		for _, start := range []string{string(letter), "c" + string(letter)} {
-			if !strings.HasPrefix("crew-", start) {
+			if start != "c" && start != "cr" {
 				rules = append(rules, "Bash("+start+"*)")
 			}
 		}
