@@ -38,12 +38,12 @@ func Chores(c *home.Crew, tx *board.Tx) (chores []task.Chore, err error) {
 			continue
 		}
 		chore := task.Chore{Name: ciName(name), Program: "crew-land", Project: name, Timeout: time.Hour, Due: s.due()}
-		last, err := tx.LastChore(chore.Name)
-		if err != nil {
+		switch last, err := tx.LastChore(chore.Name); {
+		case err != nil:
 			return nil, err
-		} else if last.Ending != nil && (last.Start == nil || last.Outcome == task.OutLost || last.Unfit != "") { // or one that cannot even start would spin
+		case last.Ending != nil && (last.Start == nil || last.Outcome == task.OutLost || last.Unfit != ""): // or one that cannot even start would spin
 			chore.Due = last.Claimed.Add(time.Minute)
-		} else if s.awaits("") { // its run waits for the time, and so `crew run` waits for the result
+		case s.awaits(""): // its run waits for the time, and so `crew run` waits for the result
 			chore.Due = tx.Now
 		}
 		chores = append(chores, chore)
