@@ -8,6 +8,7 @@ import (
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/health"
 	"nightcrew/pkg/home"
+	"nightcrew/pkg/world"
 )
 
 func main() {
@@ -32,7 +33,7 @@ func guard(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	g := health.Guardian{Home: h, Check: c.Bool("check"), Deep: c.Bool("deep")}
+	g := health.Guardian{Home: h, Check: c.Bool("check") || world.Previewing(), Deep: c.Bool("deep")}
 	report, err := g.Pass()
 	if g.Check {
 		err = cmp.Or(report.Err(), err)

@@ -78,6 +78,7 @@ func Open() (*Desk, error) {
 func (d *Desk) identify() error {
 	text := os.Getenv(home.RunVar)
 	if text == "" {
+		d.secrets, _ = d.Home.Secrets() // a broken file must not keep the owner from stopping the crew
 		return nil
 	}
 	id, err := strconv.ParseInt(text, 10, 64)
@@ -180,7 +181,7 @@ func (d *Desk) steers(t task.Task) bool {
 		t.Origin == d.Run.Task && t.Author == d.Actor
 }
 
-// clean makes text fit to store: valid, without surrounding space, and without a run's secrets.
+// clean makes text fit to store: valid, without surrounding space, and without secrets.
 func (d *Desk) clean(text string) string {
 	return runner.RedactText(strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")), d.secrets)
 }

@@ -39,8 +39,8 @@ func checkLoop(c *home.Crew, p *task.Proposal) error {
 		return fault.Usage("%s", strings.ReplaceAll(err.Error(), dir+"/", ""))
 	}
 	for _, path := range l.Writable {
-		if inside, err := filepath.Rel(string(c.Home), path); err == nil && filepath.IsLocal(inside) {
-			return fault.Usage("%s is in the crew's home, where a loop could change its own rights; choose another folder", path)
+		if _, err := writable(c.Home, path); err != nil {
+			return err
 		}
 	}
 	return nil

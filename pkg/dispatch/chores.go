@@ -24,6 +24,9 @@ func (v *View) choreWait(r task.Run) *Wait {
 	if slices.ContainsFunc(v.Live, func(live task.Run) bool { return live.Chore == r.Chore }) {
 		return byCrew("it is running already")
 	}
+	if r.Chore == MorningChore { // it is how the owner hears of what is held
+		return nil
+	}
 	return v.heldWait(r)
 }
 
@@ -44,6 +47,8 @@ func (f *filling) chores(c *home.Crew, tx *board.Tx) error {
 				}
 				r.Claimed = tx.Now
 				f.view.Live = append(f.view.Live, r)
+			case chore.Awaited:
+				f.Due, f.Next = earliest(f.Due, chore.Due), earliest(f.Next, chore.Due)
 			case chore.Due.Sub(tx.Now) < horizon && !chore.Due.Equal(chore.Due.Truncate(horizon)):
 				f.Next = earliest(f.Next, chore.Due)
 			}

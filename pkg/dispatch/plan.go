@@ -58,6 +58,9 @@ func (v *View) next(t task.Task) task.Run {
 	case task.StepReview:
 		r.Role = v.Crew.Projects[t.Project].Review
 	}
+	if t.Kind == task.Rescue {
+		r.Rescues = t.Origin
+	}
 	r.Apart = r.Role == home.Chief || r.Role == home.Conductor
 	if role, ok := v.Crew.Roles[r.Role]; ok && role.Runner != home.RunnerCommand {
 		r.Model = cmp.Or(role.Model, "default")
@@ -119,8 +122,9 @@ func (v *View) heldWait(r task.Run) *Wait {
 // orderWait keeps a plan's parts waiting until the plan is whole, and landings in single file.
 func (v *View) orderWait(t task.Task, r task.Run) *Wait {
 	for _, live := range v.Live {
-		if r.Step == task.StepWork && live.Task == t.Epic && t.Epic != 0 && !t.Created.Before(live.Claimed) {
-			return byCrew("its epic, task %d, is still being planned", t.Epic)
+		newPart := t.Epic != 0 && (live.Task == t.Epic || live.Rescues == t.Epic) && !t.Created.Before(live.Claimed)
+		if r.Step == task.StepWork && (newPart || live.Rescues == t.ID) {
+			return byCrew("%s is still planning it", live.Role)
 		}
 		if r.Step == task.StepLand && live.Step == task.StepLand && live.Project == t.Project {
 			return byCrew("task %d is landing first", live.Task)

@@ -19,7 +19,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -74,15 +73,9 @@ func (g command) stream(stdout io.Writer, args ...string) error {
 	if _, err := exec.LookPath("git"); err != nil {
 		return fault.Config("git is not on PATH; install git 2.34 or later")
 	}
-	argv := g.argv(args...)
-	// The mark lets whoever reaps this process end its git too. It cannot be Command.Mark,
-	// which would end everything that carries it as soon as git exits.
-	if mark := os.Getenv(proc.MarkVar); mark != "" {
-		argv = append([]string{"env", proc.MarkVar + "=" + mark}, argv...)
-	}
 	stderr := capped{limit: complaintLimit, drain: true}
 	exit, err := proc.Run(context.Background(), proc.Command{
-		Argv: argv, Dir: g.dir, Env: g.env, Timeout: g.timeout,
+		Argv: g.argv(args...), Dir: g.dir, Env: g.env, Timeout: g.timeout,
 		Stdin: strings.NewReader(g.stdin), Stdout: stdout, Stderr: &stderr,
 	})
 	if err == nil && !exit.OK() {

@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -68,8 +67,7 @@ func (c Client) api(ctx context.Context, stdin []byte, stdout io.Writer, path st
 	}
 	stderr := proc.NewTail(64 << 10)
 	exit, err := proc.Run(ctx, proc.Command{
-		// With the mark, whoever reaps this process ends its gh too.
-		Argv: slices.Concat([]string{"env", proc.MarkVar + "=" + os.Getenv(proc.MarkVar), "gh", "api", path}, flags),
+		Argv: slices.Concat([]string{"gh", "api", path}, flags),
 		Dir:  "/", Env: c.environ(), Timeout: timeout, Stdin: bytes.NewReader(stdin), Stdout: stdout, Stderr: stderr,
 	})
 	said, _, _ := strings.Cut(runner.RedactText(stderr.String(), c.Secrets), "\n")

@@ -24,6 +24,7 @@ func (n night) looked(commit string) {
 func TestNoChecksThenSomeThenAFailureOnPageTwo(t *testing.T) {
 	n := newNight(t, `ci_timeout = "100h"`)
 	n.add()
+	n.after(0) // which does not wait for CI
 	over := n.shift()
 	first := n.watched(1)
 	n.looked(first)

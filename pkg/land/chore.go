@@ -37,14 +37,12 @@ func Chores(c *home.Crew, tx *board.Tx) (chores []task.Chore, err error) {
 		} else if len(s.Watched) == 0 {
 			continue
 		}
-		chore := task.Chore{Name: ciName(name), Program: "crew-land", Project: name, Timeout: time.Hour, Due: s.due()}
-		switch last, err := tx.LastChore(chore.Name); {
-		case err != nil:
+		chore := task.Chore{Name: ciName(name), Program: "crew-land", Project: name, Timeout: time.Hour, Due: s.due(), Awaited: s.awaits("")}
+		last, err := tx.LastChore(chore.Name)
+		if err != nil {
 			return nil, err
-		case last.Ending != nil && (last.Start == nil || last.Outcome == task.OutLost || last.Unfit != ""): // or one that cannot even start would spin
-			chore.Due = last.Claimed.Add(time.Minute)
-		case s.awaits(""): // its run waits for the time, and so `crew run` waits for the result
-			chore.Due = tx.Now
+		} else if last.Ending != nil && (last.Start == nil || last.Outcome == task.OutLost || last.Unfit != "") { // or one that cannot even start would spin
+			chore.Due, chore.Awaited = last.Claimed.Add(time.Minute), false
 		}
 		chores = append(chores, chore)
 	}
@@ -59,11 +57,7 @@ type watcher struct {
 
 func watchBranch(ctx context.Context, rw *run.Wrapper) task.Ending {
 	w := watcher{rw, rw.Crew.Projects[rw.Run.Project]}
-	var s branchCI
-	err := world.Poll(ctx, 250*time.Millisecond, func() (_ bool, err error) {
-		s, err = board.Kept[branchCI](w.Board, w.Run.Chore)
-		return !s.awaits("") || !world.Now().Before(s.due()), err
-	})
+	s, err := board.Kept[branchCI](w.Board, w.Run.Chore)
 	var news string
 	for _, c := range slices.Backward(s.Watched) { // the newest first, since its result outranks the others'
 		if err == nil && !world.Now().Before(c.Next) {

@@ -7,6 +7,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,7 +38,7 @@ type Command struct {
 	// Timeout does not count time that the machine slept. Zero sets none.
 	Timeout time.Duration
 	// Mark is unique to the run. With none, only the command itself is ever stopped, and what
-	// it leaves running stays.
+	// it leaves running stays; it carries this process's own mark, for whoever reaps that.
 	Mark  string
 	Grace time.Duration
 }
@@ -72,7 +73,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	}
 	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
 	cmd.Dir, cmd.Stdin = c.Dir, c.Stdin
-	cmd.Env = append(slices.Clone(c.Env), MarkVar+"="+c.Mark)
+	cmd.Env = append(slices.Clone(c.Env), MarkVar+"="+cmp.Or(c.Mark, os.Getenv(MarkVar)))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.WaitDelay = 50 * time.Millisecond // for a stdin that a leftover holds without reading
 

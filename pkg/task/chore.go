@@ -16,6 +16,8 @@ type Chore struct {
 	// Due is when it is next wanted. Timeout is the longest that it should take.
 	Due     time.Time
 	Timeout time.Duration
+	// Awaited means that a shift waits until it is due.
+	Awaited bool
 }
 
 // Run is the run that does the chore.

@@ -48,6 +48,8 @@ type Claim struct {
 	// Depth and Root are those of its task, or of the mail that it continues.
 	Depth int   `json:"depth,omitempty"`
 	Root  int64 `json:"root,omitempty"`
+	// Rescues is the stuck task that this run is about, which waits for it, new parts and all.
+	Rescues int64 `json:"rescues,omitempty"`
 	// Mends is set for work on a red main branch.
 	Mends bool `json:"mends,omitempty"`
 	// Apart is set for a run that takes none of the team's slots.
