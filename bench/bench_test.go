@@ -34,6 +34,7 @@ func TestBench(t *testing.T) {
 	t.Run("board", b.board)
 	t.Run("dispatch", b.idleTick)
 	t.Run("handoff", b.handOff)
+	t.Run("slots", b.slots)
 	t.Run("builder", b.builderRequest)
 	t.Run("conductor", b.conductorRequest)
 	t.Run("flood", b.flood)

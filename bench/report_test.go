@@ -48,6 +48,7 @@ func (b *bench) report(t *testing.T) {
 	}
 	b.addSize("  peak RSS of them all", peak, 50*mb)
 	b.dashboard(t, c)
+	b.history(t, c)
 }
 
 // dashboard times each page from the request to its last byte.

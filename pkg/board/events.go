@@ -25,17 +25,34 @@ type EventFilter struct {
 	Last int
 }
 
+// typesAmong lists the types of the events that the names in a JSON array choose. It hops from
+// each type in the index to the next, and so reads one entry for each.
+const typesAmong = `WITH RECURSIVE hop(name) AS (SELECT min(type) FROM event
+	UNION ALL SELECT (SELECT min(type) FROM event WHERE type > name) FROM hop WHERE name IS NOT NULL)
+	SELECT name FROM hop WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE instr(name || '.', value || '.') = 1)`
+
+// query names its index, because SQLite would rather walk all the events in order than sort a few.
 func (f EventFilter) query() (string, []any) {
 	var w where
 	w.add(true, "seq > ?", f.After)
 	w.add(f.UpTo != 0, "seq <= ?", f.UpTo)
 	w.add(f.Task != 0, "task = ? AND task > 0", f.Task)
-	w.add(f.Role != "", "role = ?", f.Role)
-	w.add(len(f.Types) > 0, "EXISTS (SELECT 1 FROM json_each(?) j WHERE instr(event.type || '.', j.value || '.') = 1)", toJSON(f.Types))
-	if f.Last == 0 {
-		return "SELECT line FROM event " + w.String() + " ORDER BY seq", w.args
+	w.add(f.Role != "", "role = ? AND role != ''", f.Role)
+	from := "event "
+	switch {
+	case f.Task != 0:
+		from += "INDEXED BY event_task "
+		w.add(len(f.Types) > 0, "EXISTS (SELECT 1 FROM json_each(?) j WHERE instr(event.type || '.', j.value || '.') = 1)", toJSON(f.Types))
+	case len(f.Types) > 0:
+		from += "INDEXED BY event_type "
+		w.add(true, "type IN ("+typesAmong+")", toJSON(f.Types))
+	case f.Role != "":
+		from += "INDEXED BY event_role "
 	}
-	return "SELECT line FROM (SELECT seq, line FROM event " + w.String() + " ORDER BY seq DESC LIMIT ?) ORDER BY seq", append(w.args, f.Last)
+	if f.Last == 0 {
+		return "SELECT line FROM " + from + w.String() + " ORDER BY seq", w.args
+	}
+	return "SELECT line FROM (SELECT seq, line FROM " + from + w.String() + " ORDER BY seq DESC LIMIT ?) ORDER BY seq", append(w.args, f.Last)
 }
 
 // Lines yields events exactly as the ledger has them, in order.

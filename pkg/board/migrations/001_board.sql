@@ -3,6 +3,8 @@ CREATE TABLE event (
   seq INTEGER PRIMARY KEY, time INTEGER, type TEXT, task INTEGER, role TEXT, line TEXT
 );
 CREATE INDEX event_task ON event (task) WHERE task > 0;
+CREATE INDEX event_type ON event (type);
+CREATE INDEX event_role ON event (role) WHERE role != '';
 
 -- waits counts unfinished rows of dep; dependants, the tasks directly after this one.
 CREATE TABLE task (
@@ -11,7 +13,7 @@ CREATE TABLE task (
 );
 CREATE INDEX task_status ON task (status, waits, role, project);
 CREATE INDEX task_ready ON task (role, project, priority, dependants DESC) WHERE status = 'open' AND waits = 0;
-CREATE INDEX task_key ON task (key) WHERE key IS NOT NULL;
+CREATE INDEX task_key ON task (key) WHERE key IS NOT NULL AND status NOT IN ('done', 'cancelled');
 CREATE INDEX task_lease ON task (lease) WHERE lease IS NOT NULL;
 
 -- An epic needs its parts.
