@@ -4,6 +4,7 @@ package health_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -43,6 +44,9 @@ func TestGuardianRole(t *testing.T) {
 			standin.Bash("crew-ledger tail --since 6h --role worker --type run.ended"),
 			standin.Bash("crew-mail send owner --subject \"The cause\" <<'EOF'\nMemory.\nEOF\ncrew-board done --summary Memory."))
 	})
+	if err := os.RemoveAll(c.Home.Path("agents", "oracle")); err != nil { // the same failures would wake it too
+		t.Fatal(err)
+	}
 	c.Role("worker", `echo "broke on $(printf "%${CREW_TASK}s" | tr ' ' x)" >&2; exit 1`)
 	c.Feed(strings.Repeat(`{"title": "job", "role": "worker"}`+"\n", 6), "crew-board", "import")
 	c.Do("crew", "run", "--no-wait")
