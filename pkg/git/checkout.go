@@ -35,15 +35,15 @@ func (c Checkout) git() command {
 // Clone makes the checkout, on r's branch. It appears whole or not at all, and never replaces a
 // folder that holds anything.
 func (c Checkout) Clone(r Repo) error {
-	if _, err := r.Tip(); err != nil {
-		return err
-	}
 	dir := absolute(c.Dir)
 	parent := filepath.Dir(dir)
 	draft := Checkout{Dir: filepath.Join(parent, "."+filepath.Base(dir)+".clone")}
 	err := os.MkdirAll(parent, 0o700)
 	// Copying is fastest, but fails when the owner's git removes a file meanwhile.
 	if err == nil && draft.clone(r, "--no-hardlinks") != nil {
+		if _, err := r.Tip(); err != nil { // starts an empty repository, or says what is wrong with this one
+			return errors.Join(err, durable.RemoveTree(draft.Dir))
+		}
 		err = draft.clone(r, "--no-local")
 	}
 	if err == nil {

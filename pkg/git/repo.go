@@ -62,6 +62,9 @@ func unusable(dir string, err error, fix string) error {
 // all, in which case Tip will make one.
 func (r Repo) Check() error {
 	g := r.git()
+	if g.run("show-ref", "--verify", "--quiet", r.ref()) == nil { // the usual case, before every run
+		return nil
+	}
 	// In this order, a first commit made by Tip meanwhile cannot pass for another branch's.
 	anyCommit, err := g.text("rev-list", "--max-count=1", "--all")
 	if err != nil {

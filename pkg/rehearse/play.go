@@ -104,6 +104,7 @@ func (s *stage) command(program string, args ...string) *exec.Cmd {
 	cmd.Dir = string(s.home)
 	cmd.Env = slices.Concat(service.Captured(), s.home.Environ(), world.Inherit("USER", "LOGNAME", "GORACE"), []string{
 		"TMPDIR=" + s.path("tmp"), world.ClockVar + "=" + s.path("clock"), world.DryRunVar + "=1", world.StageVar + "=" + s.dir,
+		"GOMAXPROCS=1", // thousands of short programs start faster without a second thread to set up
 	})
 	return cmd
 }
