@@ -109,7 +109,7 @@ func TestAdvanceInBareRepositoryAndItsWorkTree(t *testing.T) {
 	t.Parallel()
 	source, old, next := pending(t, "", "echo 1 >a")
 	r := Repo{folder(t), "main"}
-	sh(t, r.Dir, "git clone -q --bare "+quote(source.Dir)+" .")
+	sh(t, r.Dir, "git clone -q --bare "+Quote(source.Dir)+" .")
 	ok(t, r.Advance(old, next))
 	prints(t, r.Dir, "git rev-parse main", next)
 

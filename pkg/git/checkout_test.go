@@ -27,7 +27,7 @@ func TestClone(t *testing.T) {
 func TestShallowRepository(t *testing.T) {
 	t.Parallel()
 	r := Repo{folder(t), "main"}
-	sh(t, r.Dir, "git clone -q --no-local --depth 1 "+quote(project(t, commitAll+"echo 2 >a").Dir)+" .")
+	sh(t, r.Dir, "git clone -q --no-local --depth 1 "+Quote(project(t, commitAll+"echo 2 >a").Dir)+" .")
 	task, saved := work(t, r, "echo 3 >a")
 	c, m := squash(t, r, task, saved.Commit)
 	ok(t, r.Fetch(c, m.New))

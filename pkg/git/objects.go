@@ -116,7 +116,7 @@ func (g command) take(from Checkout, commit string) error {
 	server := slices.Concat([]string{"env", "-i", "GIT_PROTOCOL=version=2"}, source.env,
 		world.Inherit(proc.MarkVar), source.argv("upload-pack", "--strict", from.gitDir()))
 	// Git appends the path once more, for the shell's ":" to ignore.
-	script := "cd " + quote(absolute(from.Dir)) + " && exec " + quote(server...) + "; exit 1; :"
+	script := "cd " + Quote(absolute(from.Dir)) + " && exec " + Quote(server...) + "; exit 1; :"
 	g = g.with("protocol.version=2", "protocol.file.allow=always", "fetch.fsckObjects=true")
 	if err := g.fetch(from.gitDir(), commit, "--upload-pack="+script); err != nil {
 		return fmt.Errorf("fetch %.12s from %s: %w", commit, from.Dir, err)
@@ -124,8 +124,8 @@ func (g command) take(from Checkout, commit string) error {
 	return nil
 }
 
-// quote spells words for a shell.
-func quote(words ...string) string {
+// Quote spells words for a shell.
+func Quote(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

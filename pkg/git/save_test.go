@@ -87,7 +87,7 @@ func TestSaveAfterACrashAtEachWrite(t *testing.T) {
 	sh(t, model.Dir, diverge+"git rebase other || echo resolved >a; git init -q --template= n; echo n >n/n")
 	for writes, finished := 0, false; !finished; writes++ {
 		c := Checkout{Dir: folder(t)}
-		sh(t, model.Dir, "cp -R . "+quote(c.Dir))
+		sh(t, model.Dir, "cp -R . "+Quote(c.Dir))
 		left := writes
 		_, err := Checkout{c.Dir, func(argv []string) []string {
 			for _, word := range argv {

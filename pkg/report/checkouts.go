@@ -18,7 +18,8 @@ func Checkouts(c *home.Crew, fetch bool) Section {
 	var all sync.WaitGroup
 	for i, name := range slices.Sorted(maps.Keys(c.Projects)) {
 		p := c.Projects[name]
-		all.Go(func() { s.Claims[i] = claim("%s: %s", name, standing(p, fetch)) })
+		shows := Evidence{Command: "git -C " + git.Quote(p.Repo) + " branch -vv --all"}
+		all.Go(func() { s.Claims[i] = Claim{name + ": " + standing(p, fetch), []Evidence{shows}} })
 	}
 	all.Wait()
 	return s

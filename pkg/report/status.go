@@ -106,7 +106,7 @@ func (s *Status) read(c *home.Crew, b *board.Board) error {
 	if s.Yours = append([]task.Task{}, yours...); err != nil {
 		return err
 	}
-	questions, err := b.Questions(true, listed)
+	questions, err := b.Questions(true, 0)
 	if s.Questions = append([]task.Question{}, questions...); err != nil {
 		return err
 	}
@@ -192,9 +192,12 @@ func (s Status) Troubles() (held, needs []Claim) {
 		}
 		needs = append(needs, about(t, why))
 	}
+	if len(s.Yours) == listed {
+		needs = append(needs, claim("there may be more of those: `crew-board ready --role owner`"))
+	}
 	for _, q := range s.Questions {
 		c := claim("%s asks: %s (`crew-board answer %d TEXT`)", q.Asker, cli.Line(q.Text, 200), q.ID)
-		if q.Task != 0 {
+		if c.Evidence = []Evidence{{Command: "crew-board questions"}}; q.Task != 0 {
 			c.Evidence = []Evidence{ofTask(q.Task)}
 		}
 		needs = append(needs, c)
@@ -208,7 +211,7 @@ func (s Status) Troubles() (held, needs []Claim) {
 		needs = append(needs, claim("%d more are blocked: `crew-board list --status blocked`", more))
 	}
 	for _, f := range s.Findings {
-		needs = append(needs, claim("%s", f))
+		needs = append(needs, Claim{f.String(), []Evidence{{Command: "crew doctor"}}})
 	}
 	if s.Unread > 0 {
 		needs = append(needs, claim("%s: `crew-mail read`", count(s.Unread, "unread message")))
