@@ -88,7 +88,7 @@ func (s *sender) next(ctx context.Context) (c config, sent bool, err error) {
 		return c, false, err
 	}
 	if err = m.box.MarkRead(m.Key); err == nil && m.box != owners {
-		_, err = m.box.Archive(keepReplies, true)
+		err = m.box.Archive(keepReplies)
 	}
 	return c, true, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/fault"
+	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/memory"
 	"nightcrew/pkg/task"
@@ -77,7 +78,7 @@ func (d *Desk) Forget(name, reason string) (asked string, err error) {
 		tx.Mail = append(tx.Mail, task.Letter{
 			From: d.Actor, To: asked, Subject: "Forget the fact " + name + "?", Depth: d.Run.Depth + 1,
 			Body: fmt.Sprintf("%s\n\nThe reason: %s\n\nNothing has changed. A fact that looks stale may be the only record of why a rule exists.\n"+
-				"If you agree: crew-memory forget '%s' --reason TEXT", f.Entry, reason, strings.ReplaceAll(name, "'", `'\''`)),
+				"If you agree: crew-memory forget %s --reason TEXT", f.Entry, reason, git.Quote(name)),
 		})
 		return nil
 	})

@@ -36,8 +36,7 @@ func (p *pass) checkMail() error {
 func (p *pass) archiveMail() (err error) {
 	for _, name := range append(p.Home.RoleNames(), home.Owner) {
 		if !p.memory.Checks["mail"].has("mail." + name) { // one incident is enough for a broken mailbox
-			_, failed := mail.Box(p.Home.Mailbox(name)).Archive(keepRead, true)
-			err = errors.Join(err, failed)
+			err = errors.Join(err, mail.Box(p.Home.Mailbox(name)).Archive(keepRead))
 		}
 	}
 	return err

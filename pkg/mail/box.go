@@ -169,23 +169,20 @@ func (b Box) mark(flag maildir.Flag, keys ...string) error {
 }
 
 // Archive moves all but the newest keep read messages to the subfolder .Archive, so that
-// looking for unread mail stays quick. It returns how many there were to move.
-func (b Box) Archive(keep int, really bool) (int, error) {
+// looking for unread mail stays quick.
+func (b Box) Archive(keep int) error {
 	read, err := b.list(func(e Entry) bool { return e.has(maildir.FlagSeen) })
 	if err != nil || len(read) <= 2*keep {
-		return 0, err
+		return err
 	}
 	old, archive := read[:len(read)-keep], Box(b.path(".Archive"))
-	if !really {
-		return len(old), nil
-	}
 	if err := archive.Init(); err != nil {
-		return 0, err
+		return err
 	}
 	for _, e := range old {
 		if err := os.Rename(e.path, archive.path("cur", filepath.Base(e.path))); err != nil {
-			return 0, err
+			return err
 		}
 	}
-	return len(old), durable.SyncDir(archive.path("cur"))
+	return durable.SyncDir(archive.path("cur"))
 }

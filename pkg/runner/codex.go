@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"nightcrew/pkg/fault"
+	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/world"
 )
@@ -53,7 +54,7 @@ func CodexLoggedIn(configDir string, s home.Secrets) error {
 }
 
 func codexLoginHint(configDir string) string {
-	dir := "'" + strings.ReplaceAll(configDir, "'", `'\''`) + "'"
+	dir := git.Quote(configDir)
 	return fmt.Sprintf("put %s in secrets.env, or run `mkdir -p %s && CODEX_HOME=%[2]s codex login`", home.CodexKey, dir)
 }
 
