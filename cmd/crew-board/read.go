@@ -76,10 +76,7 @@ func printTasks(c *cli.Context, tasks iter.Seq2[task.Task, error]) error {
 }
 
 func list(c *cli.Context, d *desk.Desk, words []string) error {
-	f := board.Filter{
-		Role: c.String("role"), Project: c.String("project"), Epic: c.Int64("epic"), Limit: c.Int("limit"),
-		Words: strings.Fields(strings.Join(words, " ")), Newest: len(words) > 0,
-	}
+	f := board.Filter{Role: c.String("role"), Project: c.String("project"), Epic: c.Int64("epic"), Limit: c.Int("limit")}
 	for _, typed := range c.StringSlice("status") {
 		for status := range strings.SplitSeq(typed, ",") {
 			if !slices.Contains(task.Statuses, task.Status(status)) {
@@ -87,6 +84,9 @@ func list(c *cli.Context, d *desk.Desk, words []string) error {
 			}
 			f.Statuses = append(f.Statuses, task.Status(status))
 		}
+	}
+	if len(words) > 0 {
+		return printTasks(c, d.Board.Search(f, strings.Fields(strings.Join(words, " "))))
 	}
 	return printTasks(c, d.Board.Tasks(f))
 }

@@ -38,6 +38,9 @@ func (b *Board) apply(e task.Event, line []byte) error {
 	if err == nil && e.Entry != nil {
 		err = b.applyEntry(*e.Entry)
 	}
+	if err == nil {
+		err = b.index(e.Seq)
+	}
 	switch {
 	case err != nil:
 		return err

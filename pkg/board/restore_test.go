@@ -51,7 +51,7 @@ func tables(t *testing.T, c *crewtest.Crew) map[string][]string {
 		return slices.Sorted(slices.Values(lines))
 	}
 	all := map[string][]string{"schema": dump("SELECT sql FROM sqlite_schema"), "journal": dump("PRAGMA journal_mode")}
-	for _, name := range dump("SELECT name FROM sqlite_schema WHERE type = 'table'") {
+	for _, name := range dump("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'search%'") { // its pages differ with the transactions
 		all[name] = dump("SELECT * FROM " + name)
 	}
 	return all

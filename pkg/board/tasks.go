@@ -40,8 +40,6 @@ type Filter struct {
 	Statuses      []task.Status
 	Role, Project string
 	Epic          int64
-	// Words must each be in the title, the body, the acceptance criteria, the summary or a note, in any case.
-	Words []string
 	// Newest puts the newest first.
 	Newest bool
 	Limit  int
@@ -68,19 +66,17 @@ func limit(n int) int {
 	return n
 }
 
-// Tasks yields the tasks that f chooses, by id.
-func (b *Board) Tasks(f Filter) iter.Seq2[task.Task, error] {
-	var w where
+func (f Filter) where() (w where) {
 	w.add(len(f.Statuses) > 0, "status IN (SELECT value FROM json_each(?))", toJSON(f.Statuses))
 	w.add(f.Role != "", "role = ?", f.Role)
 	w.add(f.Project != "", "project = ?", f.Project)
 	w.add(f.Epic != 0, "id IN (SELECT needs FROM dep WHERE task = ? AND part = 1)", f.Epic)
-	for _, word := range f.Words {
-		pattern := "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(word) + "%"
-		w.add(true, `(concat_ws(' ', spec ->> 'title', spec ->> 'body', spec ->> 'accept', result ->> 'summary') LIKE ? ESCAPE '\'
-			OR EXISTS (SELECT 1 FROM event e WHERE e.task = id AND e.task > 0 AND type = 'task.noted' AND line ->> 'text' LIKE ? ESCAPE '\'))`,
-			pattern, pattern)
-	}
+	return w
+}
+
+// Tasks yields the tasks that f chooses, by id.
+func (b *Board) Tasks(f Filter) iter.Seq2[task.Task, error] {
+	w := f.where()
 	order := " ORDER BY id"
 	if f.Newest {
 		order += " DESC"
