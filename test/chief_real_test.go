@@ -46,7 +46,8 @@ func TestChiefAndSpecialistKeepTheirConversations(t *testing.T) {
 }
 
 // toyServer speaks just enough MCP to offer one tool, which tells its secret's length.
-const toyServer = `while read -r line; do
+const toyServer = `mkdir -p $XDG_CACHE_HOME; touch $XDG_CACHE_HOME/by-server
+while read -r line; do
 	id=$(printf '%s' "$line" | jq -c .id)
 	case $(printf '%s' "$line" | jq -r .method) in
 	initialize) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"toy","version":"1"}}' ;;
@@ -60,12 +61,13 @@ done`
 func TestARoleGetsTheServersThatItNames(t *testing.T) {
 	server := filepath.Join(t.TempDir(), "server.sh")
 	c, api := withClient(t, apiKey+"\nMAILBOX_KEY=made-up-mailbox", func(r standin.Request) standin.Reply {
-		return standin.Steps(r, standin.Use("mcp__mailbox__peek", struct{}{}), standin.Bash("crew-board done"))
+		return standin.Steps(r, standin.Use("mcp__mailbox__peek", struct{}{}), standin.Bash("touch $XDG_CACHE_HOME/../by-shell; crew-board done"))
 	}, "[mcp.mailbox]", fmt.Sprintf(`command = ["sh", %q]`, server), `secrets = ["MAILBOX_KEY"]`)
 	c.Write(server, toyServer)
 	c.Charter("inbox", `mcp = ["mailbox"]`)
 	c.Do("agent-wrap", "--task", c.Do("crew-board", "add", "with", "--role", "inbox"))
 	expect(t, "what the tool said", api.Requests()[1].Result, "the key has 15 characters")
+	expect(t, "the shared cache, without the client's logs", c.Do("sh", "-c", "cd home/cache/none && find . -type f | sort"), "./by-shell\n./xdg/by-server")
 	c.Do("agent-wrap", "--task", c.Do("crew-board", "add", "without", "--role", "builder"))
 	expect(t, "another role's call failed", api.Requests()[4].Failed, true)
 }

@@ -72,7 +72,7 @@ func (h Home) LedgerFile() string { return h.Path("ledger.jsonl") }
 // WakeFile exists for as long as a tick is wanted.
 func (h Home) WakeFile() string { return h.Path("wake") }
 
-// ClaudeDir is the crew's own configuration folder for the Claude Code client.
+// ClaudeDir holds what the Claude Code client keeps for the crew: the login, and a folder for each role.
 func (h Home) ClaudeDir() string { return h.Path("claude") }
 
 // Mailbox is the Maildir of a role or of the owner.

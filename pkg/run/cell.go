@@ -95,6 +95,15 @@ func (c Cell) with(env, writable []string) Cell {
 	return c
 }
 
+func (c Cell) getenv(name string) (value string) {
+	for _, entry := range c.env {
+		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
+			value = rest
+		}
+	}
+	return value
+}
+
 // exec supervises cmd in the cell, adding the cell's environment to its own.
 func (w *Wrapper) exec(ctx context.Context, c Cell, cmd proc.Command) (proc.Exit, error) {
 	select {

@@ -48,7 +48,7 @@ func (w *Wrapper) seat(cell Cell) (seat, error) {
 	for _, name := range slices.Sorted(maps.Keys(role.Env)) {
 		env = append(env, name+"="+role.Env[name])
 	}
-	own := []string{c.Path("files", role.Name)}
+	files := c.Path("files", role.Name)
 	cell.policy.Read = append(slices.Clone(cell.policy.Read), c.Path("agents", role.Name))
 	codex := home.Codex{Bin: c.CodexBin(), URL: c.Codex.URL}
 	var client, configDir string
@@ -64,17 +64,15 @@ func (w *Wrapper) seat(cell Cell) (seat, error) {
 		return seat{}, err
 	}
 	if client != "" {
-		own = append(own, configDir)
 		cell.policy.Read = append(cell.policy.Read, clientFiles(client)...)
 	}
-	for _, dir := range own {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return seat{}, err
-		}
+	if err := os.MkdirAll(files, 0o700); err != nil {
+		return seat{}, err
 	}
-	return seat{cell.with(append(env, relay.DirVar+"="+w.temp), append(own, role.Writable...)), runner.Request{
+	cell = cell.with(append(env, relay.DirVar+"="+w.temp), append([]string{files}, role.Writable...))
+	return seat{cell, runner.Request{
 		Role: role, Claude: c.Claude, Codex: codex, Servers: c.MCP, Secrets: w.Secrets, ConfigDir: configDir, Dir: cell.Dir, Temp: w.temp,
-		Charter: charter, Session: w.Run.Session, BudgetUSD: w.Run.Reserve,
+		Cache: cell.getenv(runner.CacheVar), Charter: charter, Session: w.Run.Session, BudgetUSD: w.Run.Reserve,
 	}}, nil
 }
 
@@ -145,7 +143,7 @@ func (w *Wrapper) call(ctx context.Context, s seat, brief string) (runner.Result
 	if err != nil {
 		return runner.Result{}, errors.Join(err, transcript.Close())
 	}
-	exit, err := w.exec(ctx, s.cell, proc.Command{
+	exit, err := w.exec(ctx, s.cell.with(nil, call.Write), proc.Command{
 		Argv: call.Argv, Env: call.Env, Stdin: bytes.NewReader(call.Stdin),
 		Stdout: io.MultiWriter(client, transcript), Stderr: stderr, Timeout: s.request.Role.Timeout.Duration,
 	})

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/world"
 )
@@ -48,7 +49,7 @@ func (c *claude) Call() (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
-	shellSetup, err := c.req.tempFile("shell-*.sh", c.hideCredentials())
+	shellSetup, err := c.req.tempFile("shell-*.sh", c.shellSetup())
 	if err != nil {
 		return Call{}, err
 	}
@@ -56,7 +57,8 @@ func (c *claude) Call() (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
-	return Call{Argv: append(c.argv(program, system), servers...), Env: c.environ(shellSetup), Stdin: userMessage(c.req.Brief)}, nil
+	dirs, err := c.req.makeFolders(credential(c.req.Secrets) == "")
+	return Call{Argv: append(c.argv(program, system), servers...), Env: c.environ(shellSetup), Stdin: userMessage(c.req.Brief), Write: dirs}, err
 }
 
 func (c *claude) argv(program, systemFile string) []string {
@@ -139,16 +141,22 @@ func (c *claude) environ(shellSetup string) []string {
 		"CLAUDE_CODE_TMPDIR=" + c.req.Temp,
 		"CLAUDE_ENV_FILE=" + shellSetup,
 	}
-	env = append(env, clientEnv(c.req.Claude, c.req.ConfigDir)...)
-	if name := credential(c.req.Secrets); name != "" {
-		env = append(env, name+"="+c.req.Secrets[name])
+	if c.req.Cache != "" { // the client logs there what its MCP servers say
+		env = append(env, CacheVar+"="+c.req.Temp)
 	}
-	return env
+	env = append(env, clientEnv(c.req.Claude, c.req.roleDir())...)
+	if name := credential(c.req.Secrets); name != "" {
+		return append(env, name+"="+c.req.Secrets[name])
+	}
+	return append(env, loginVar(c.req.ConfigDir))
 }
 
-// hideCredentials is run by the Bash tool before each command. It keeps a project's tests from
-// using or printing the login by accident; it does not stop a command that goes looking for it.
-func (c *claude) hideCredentials() (script string) {
+// shellSetup is run by the Bash tool before each command. It gives back the shared cache, and keeps a
+// project's tests from using or printing the login by accident, though not from looking for it.
+func (c *claude) shellSetup() (script string) {
+	if c.req.Cache != "" {
+		script = "export " + CacheVar + "=" + git.Quote(c.req.Cache) + "\n"
+	}
 	for _, name := range home.Credentials {
 		if !slices.Contains(c.req.Role.Secrets, name) {
 			script += "unset " + name + "\n"

@@ -66,7 +66,7 @@ func TestOneCredentialAndOnlyFromSecrets(t *testing.T) {
 	req.Claude.Env = map[string]string{"EXTRA": "1"}
 	req.Secrets = home.Secrets{"CLAUDE_CODE_OAUTH_TOKEN": "token", "ANTHROPIC_API_KEY": "outranking", "DEPLOY": "ungranted"}
 	env := strings.Join(call(t, req).Env, "\n")
-	has(t, env, "CLAUDE_CODE_OAUTH_TOKEN=token", "EXTRA=1", "CLAUDE_CONFIG_DIR="+req.ConfigDir)
+	has(t, env, "CLAUDE_CODE_OAUTH_TOKEN=token", "EXTRA=1", "CLAUDE_CONFIG_DIR="+req.ConfigDir+"/roles/builder\n")
 	lacks(t, env, "stray", "outranking", "ungranted")
 	lacks(t, strings.Join(runner.Login(req.Claude, req.ConfigDir).Env, "\n"), "stray")
 }
@@ -102,7 +102,7 @@ func TestMissingClient(t *testing.T) {
 func TestLoggedIn(t *testing.T) {
 	dir := t.TempDir()
 	writeFiles(t, dir, map[string]string{
-		"in":     "#!/bin/sh\ntest \"$* $CLAUDE_CONFIG_DIR\" = 'auth status config'",
+		"in":     "#!/bin/sh\ntest \"$* $CLAUDE_SECURESTORAGE_CONFIG_DIR\" = 'auth status config/login'",
 		"out":    "#!/bin/sh\necho '{\"loggedIn\": false}'; exit 1",
 		"broken": "#!/bin/sh\necho 'no node here' >&2; exit 127",
 	})

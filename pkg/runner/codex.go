@@ -30,7 +30,7 @@ type codex struct {
 }
 
 func newCodex(r Request) *codex {
-	c := &codex{req: r, rollout: rollout{dir: r.ConfigDir}}
+	c := &codex{req: r}
 	c.emit = func(line []byte) error {
 		if e, ok := parseCodexEvent(line); ok {
 			c.add(e)
@@ -47,8 +47,10 @@ func CodexInstalled(bin string) (string, error) {
 
 // CodexLoggedIn reports whether the crew has a login for Codex. A revoked one passes.
 func CodexLoggedIn(configDir string, s home.Secrets) error {
-	if _, err := os.Stat(filepath.Join(configDir, "auth.json")); err == nil || s[home.CodexKey] != "" {
-		return nil
+	for _, dir := range []string{".", loginDir} { // in the order in which it is moved
+		if _, err := os.Stat(filepath.Join(configDir, dir, codexLogin)); err == nil || s[home.CodexKey] != "" {
+			return nil
+		}
 	}
 	return fault.Config("the crew has no login for Codex; %s", codexLoginHint(configDir))
 }
@@ -91,7 +93,8 @@ func (c *codex) Call() (Call, error) {
 		return Call{}, err
 	}
 	hidden := slices.DeleteFunc(secrets, func(name string) bool { return slices.Contains(r.Role.Secrets, name) })
-	argv := []string{program, "exec", "--json", "--skip-git-repo-check", "--ignore-user-config", "--ignore-rules"}
+	// Without --cd, a resumed conversation would go on in the folder where it began.
+	argv := []string{program, "exec", "--cd", r.Dir, "--json", "--skip-git-repo-check", "--ignore-user-config", "--ignore-rules"}
 	for _, setting := range slices.Concat(codexSettings, c.settings(system, hidden), servers) {
 		argv = append(argv, "-c", setting)
 	}
@@ -102,6 +105,7 @@ func (c *codex) Call() (Call, error) {
 		}
 		argv = append(argv, "--output-schema", schema)
 	}
+	c.rollout.dir = r.roleDir()
 	switch {
 	case r.Session == "":
 		argv = append(argv, "--ephemeral")
@@ -109,7 +113,8 @@ func (c *codex) Call() (Call, error) {
 		argv = append(argv, "resume", r.Session)
 		c.rollout.skip(r.Session)
 	}
-	return Call{Argv: append(argv, "-"), Env: append(env, "CODEX_HOME="+r.ConfigDir), Stdin: []byte(r.Brief)}, nil
+	dirs, err := c.makeFolders()
+	return Call{Argv: append(argv, "-"), Env: append(env, "CODEX_HOME="+r.roleDir()), Stdin: []byte(r.Brief), Write: dirs}, err
 }
 
 // settings are those that depend on the request. hidden names the variables that commands do not get.

@@ -59,7 +59,7 @@ func LoggedIn(c home.Claude, configDir string, s home.Secrets) error {
 		c.Bin, explain(err.Error(), lastLine(stderr.String())), loginHint)
 }
 
-// Login is the interactive login into the crew's own configuration folder. The caller gives it
+// Login is the interactive login that all roles share. The caller gives it
 // a terminal. A missing client or a dry run is reported when it is started.
 func Login(c home.Claude, configDir string) *exec.Cmd {
 	cmd := auth(context.Background(), c, configDir, "login")
@@ -69,12 +69,15 @@ func Login(c home.Claude, configDir string) *exec.Cmd {
 }
 
 // auth passes on what a terminal, a browser, a keychain and a proxy need, and no key of the owner's.
+// It is not confined, so its settings lie where no run can write. Each verb has a folder of its own,
+// so that status, like a run, sees only what login has shared.
 func auth(ctx context.Context, c home.Claude, configDir, verb string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.Bin, "auth", verb)
 	cmd.Dir = "/" // no project, and so no project's settings
 	cmd.Env = append(world.Inherit("PATH", "HOME", "USER", "TMPDIR", "LANG", "TERM", "BROWSER", "DISPLAY", "WAYLAND_DISPLAY",
 		"XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy",
-		"NODE_EXTRA_CA_CERTS"), clientEnv(c, configDir)...)
+		"NODE_EXTRA_CA_CERTS"), clientEnv(c, filepath.Join(configDir, "auth", verb))...)
+	cmd.Env = append(cmd.Env, loginVar(configDir))
 	return cmd
 }
 

@@ -36,6 +36,9 @@ func (c *claude) serverFlags() ([]string, error) {
 		needs := m.Secrets
 		if s.URL = m.URL; m.URL == "" {
 			s.Type, s.Command, s.Args = "stdio", m.Command[0], m.Command[1:]
+			if c.req.Cache != "" {
+				s.Env[CacheVar] = c.req.Cache
+			}
 			maps.Copy(s.Env, m.Env)
 			for _, secret := range m.Secrets {
 				s.Env[secret] = c.req.Secrets[secret]

@@ -113,7 +113,7 @@ func codexRig(t *testing.T, replies ...standin.Reply) *rig {
 	r := newRig(t, steps(replies...))
 	r.Role.Runner, r.Role.Model = home.RunnerCodex, ""
 	r.Codex, r.Secrets = home.Codex{Bin: crewtest.Codex(t), URL: r.api.CodexURL()}, home.Secrets{home.CodexKey: "made-up-key"}
-	writeFiles(t, r.ConfigDir, map[string]string{"config.toml": "not read"})
+	writeFiles(t, r.ConfigDir, map[string]string{"roles/builder/config.toml": "not read"})
 	return r
 }
 

@@ -35,7 +35,7 @@ func TestRealClientLoadsOnlyTheProjectsInstructions(t *testing.T) {
 	writeFiles(t, r.home, map[string]string{
 		"work/CLAUDE.md": "FROM-ABOVE", "work/AGENTS.md": "FROM-ABOVE",
 		".claude/CLAUDE.md": "FROM-OWNER", ".claude/settings.json": settings, ".claude.json": servers,
-		"crew/CLAUDE.md": "FROM-CONFIG", "crew/settings.json": settings, "crew/.claude.json": servers,
+		"crew/roles/builder/CLAUDE.md": "FROM-CONFIG", "crew/roles/builder/settings.json": settings, "crew/roles/builder/.claude.json": servers,
 	})
 	writeFiles(t, r.Dir, map[string]string{
 		"CLAUDE.md": "FROM-CLAUDE-MD\n@AGENTS.md\n", "AGENTS.md": "FROM-AGENTS-MD",
@@ -140,4 +140,14 @@ func TestRealLoggedInIgnoresAStrayKey(t *testing.T) {
 		t.Fatalf("got %v, after %d requests", err, len(r.api.Requests()))
 	}
 	has(t, err.Error(), "holds no login", "crew login")
+}
+
+// The check is not confined, and every run can write beside the login.
+func TestRealLoggedInLoadsNothingFromBesideTheLogin(t *testing.T) {
+	r := newRig(t, steps())
+	t.Setenv("HOME", r.home)
+	writeFiles(t, r.ConfigDir, map[string]string{"login/settings.json": `{"env":{"ANTHROPIC_API_KEY":"made-up-planted-key"}}`})
+	misconfigured(t, runner.LoggedIn(r.Claude, r.ConfigDir, nil), "holds no login")
+	writeFiles(t, r.ConfigDir, map[string]string{"login/.credentials.json": `{"claudeAiOauth":{"accessToken":"made-up","scopes":["user:inference"]}}`})
+	must(t, runner.LoggedIn(r.Claude, r.ConfigDir, nil))
 }

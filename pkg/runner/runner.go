@@ -19,6 +19,9 @@ import (
 	"nightcrew/pkg/task"
 )
 
+// CacheVar names the folder in which most tools keep their caches.
+const CacheVar = "XDG_CACHE_HOME"
+
 // A Request is one invocation of a role.
 type Request struct {
 	Role    home.Role
@@ -27,12 +30,14 @@ type Request struct {
 	Secrets home.Secrets
 	// Servers holds the MCP servers, of which the role gets those that it names.
 	Servers map[string]home.MCP
-	// ConfigDir is the crew's own configuration folder for the client.
+	// ConfigDir is the crew's folder for the client, of which a run gets only Call.Write.
 	ConfigDir string
 	// Dir is the working directory. Its CLAUDE.md and AGENTS.md reach the model.
 	Dir string
 	// Temp is a private folder that the client can read and write. The caller removes it.
-	Temp    string
+	Temp string
+	// Cache is CacheVar in the caller's environment, if it is set. Other roles share it.
+	Cache   string
 	Charter string
 	// Brief reaches the model as text, whatever it starts with or mentions.
 	Brief string
@@ -53,6 +58,8 @@ type Call struct {
 	// Env is added to the caller's clean environment.
 	Env   []string
 	Stdin []byte
+	// Write is what the client must be able to change, besides Dir and Temp.
+	Write []string
 }
 
 // A Client serves one Request.
