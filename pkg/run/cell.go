@@ -5,17 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
+	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
-	"nightcrew/pkg/durable"
 	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/proc"
+	"nightcrew/pkg/relay"
 	"nightcrew/pkg/sandbox"
 	"nightcrew/pkg/service"
 	"nightcrew/pkg/world"
@@ -33,6 +32,10 @@ type Cell struct {
 // Cell makes the cell for commands in dir. They can write there, to the run's temp folder and
 // to the project's cache, and of the crew's home they see little else.
 func (w *Wrapper) Cell(dir string) (Cell, error) {
+	return w.cellWithCache(dir, w.Crew.Path("cache", cmp.Or(w.Run.Project, home.NoProject)))
+}
+
+func (w *Wrapper) cellWithCache(dir, cache string) (Cell, error) {
 	c, r := w.Crew, w.Run
 	role, byRole := c.Roles[r.Role]
 	cell := Cell{confined: c.Confine && (role.Confine || !byRole) || world.DryRun(), home: c.Home}
@@ -42,15 +45,13 @@ func (w *Wrapper) Cell(dir string) (Cell, error) {
 		}
 		return cell, err
 	}
-	cache := c.Path("cache", cmp.Or(r.Project, home.NoProject))
 	if err := errors.Join(w.makeTemp(), os.MkdirAll(cache, 0o700), os.MkdirAll(filepath.Dir(dir), 0o700)); err != nil {
 		return cell, err
 	}
-	user, _ := os.UserHomeDir() // without one there are no credentials to hide there
 	cell.policy = sandbox.Policy{
 		Write: []string{dir, w.temp, cache},
 		Read:  []string{home.ProgramDir(), c.Path("attached")},
-		Hide:  append(sandbox.Credentials(user), filepath.Join(user, home.Usual), string(c.Home), c.SecretsFile(), filepath.Dir(w.temp)),
+		Hide:  append(ownersSecrets(), string(c.Home), c.SecretsFile(), filepath.Dir(w.temp)),
 	}
 	cell.policy.Offline = world.DryRun()
 	if p, ok := c.Projects[r.Project]; ok {
@@ -66,6 +67,19 @@ func (w *Wrapper) Cell(dir string) (Cell, error) {
 	}
 	cell.Dir = dir
 	return cell.with(nil, nil), nil
+}
+
+// ownersSecrets are the places to hide in the owner's home, which is there even where HOME is not set.
+func ownersSecrets() []string {
+	dir := os.Getenv("HOME")
+	if !filepath.IsAbs(dir) {
+		owner, err := user.Current()
+		if err != nil {
+			return nil
+		}
+		dir = owner.HomeDir
+	}
+	return append(sandbox.Credentials(dir), filepath.Join(dir, home.Usual))
 }
 
 // Fresh is the cell's checkout without the sandbox, for as long as only git has touched it.
@@ -118,46 +132,8 @@ func (w *Wrapper) exec(ctx context.Context, c Cell, cmd proc.Command) (proc.Exit
 	return proc.Run(ctx, cmd)
 }
 
-// makeTemp makes the run's temp folder. It lies outside the home, whose path may be too long for
-// the sockets that tools make there, and a link in the run's folder lets a reaper find it.
-func (w *Wrapper) makeTemp() (err error) {
-	if w.temp != "" {
-		return nil
-	}
-	parent := filepath.Join(os.TempDir(), fmt.Sprint("nightcrew-", os.Getuid()))
-	if err := os.Mkdir(parent, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	if info, err := os.Lstat(parent); err != nil || !info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
-		return fmt.Errorf("%s is not a folder of your own; remove it, or set TMPDIR", parent)
-	}
-	w.dropTemp()
-	if w.temp, err = os.MkdirTemp(parent, ""); err != nil {
-		return err
-	}
-	return os.Symlink(w.temp, w.Crew.RunFile(w.Run.ID, "tmp"))
-}
-
-func (w *Wrapper) dropTemp() {
-	link := w.Crew.RunFile(w.Run.ID, "tmp")
-	if temp, err := os.Readlink(link); err == nil && durable.RemoveTree(temp) == nil {
-		_ = os.Remove(link) // a stale link is harmless
-	}
-	w.temp = ""
-}
-
-// Disposable is where a review or a gate gets its checkout.
-func (w *Wrapper) Disposable() string { return w.Crew.RunFile(w.Run.ID, "checkout") }
-
-// clear removes what a run needs only while it lives. The guardian finds what this cannot remove.
-func (w *Wrapper) clear() {
-	w.dropTemp()
-	_ = durable.RemoveTree(w.Disposable())
-}
-
-// Clear removes what an ended run left in its folder and the temp folder.
-func Clear(c *home.Crew, id int64) {
-	w := Wrapper{Crew: c}
-	w.Run.ID = id
-	w.clear()
+// serveRelay carries out the crew-* commands of the run's processes, as that run.
+func (w *Wrapper) serveRelay() (*relay.Server, error) {
+	env := append(w.identity(), proc.MarkVar+"="+Mark(w.Crew.Home, w.Run.ID), "TMPDIR="+os.TempDir())
+	return relay.Serve(w.temp, append(env, world.Inherit("HOME", "PATH", "TZ")...))
 }

@@ -14,7 +14,6 @@ import (
 	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/loop"
-	"nightcrew/pkg/proc"
 	"nightcrew/pkg/relay"
 	"nightcrew/pkg/runner"
 	"nightcrew/pkg/task"
@@ -157,10 +156,4 @@ func (f *firing) keepPrecheck(tx *board.Tx, body, stale string) error {
 	f.loop.Report(&tx.Change, holds, loop.KeyPrecheck, broken,
 		fmt.Sprintf("%s\n\nIt is tried again on its schedule, or at once by `loop-wrap run %s`.", f.Run.Evidence, f.loop.Name))
 	return err
-}
-
-// serveRelay carries out the crew-* commands of the run's processes, as that run.
-func (w *Wrapper) serveRelay() (*relay.Server, error) {
-	env := append(w.identity(), proc.MarkVar+"="+Mark(w.Crew.Home, w.Run.ID), "TMPDIR="+os.TempDir())
-	return relay.Serve(w.temp, append(env, world.Inherit("HOME", "PATH", "TZ")...))
 }

@@ -12,13 +12,11 @@ import (
 // new, and its cache is one that no agent and no gate can write to.
 func (w *Wrapper) DeployCell(p Project, env []string) (Cell, error) {
 	w.dropTemp()
-	project := w.Run.Project
-	w.Run.Project += ".deploy" // which names the cache, and can be no project's name
-	cell, err := w.Cell(w.Disposable())
+	cache := w.Crew.Path("cache", w.Run.Project+".deploy") // which can be no project's name
+	cell, err := w.cellWithCache(w.Disposable(), cache)
 	if !cell.confined {
-		env = append(sandbox.CacheEnv(w.Crew.Path("cache", w.Run.Project)), env...)
+		env = append(sandbox.CacheEnv(cache), env...)
 	}
-	w.Run.Project = project
 	cell.confined = cell.confined && !p.DeployUnconfined
 	return cell.with(env, nil), errors.Join(err, durable.RemoveTree(w.Disposable()))
 }

@@ -86,7 +86,7 @@ func (c *claude) argv(program, systemFile string) []string {
 		rules = append(slices.Clip(rules), "mcp__"+server)
 	}
 	option(len(rules) > 0, append([]string{"--allowedTools"}, rules...)...)
-	option(r.Role.Name == home.Chief && onlyCrewCommands(r.Role.Tools), append([]string{"--disallowedTools"}, otherCommands()...)...)
+	option(r.Role.Name == home.Chief && OnlyCrewCommands(r.Role.Tools), append([]string{"--disallowedTools"}, otherCommands()...)...)
 	option(r.Schema != "", "--json-schema", r.Schema)
 	option(r.Role.Model != "", "--model", r.Role.Model)
 	option(r.Role.Effort != "", "--effort", r.Role.Effort)
@@ -101,8 +101,11 @@ func (c *claude) argv(program, systemFile string) []string {
 	return append(argv, "--session-id", r.Session)
 }
 
-func onlyCrewCommands(rules []string) bool {
-	return !slices.ContainsFunc(rules, func(rule string) bool { return !strings.HasPrefix(rule, "Bash(crew-") })
+// OnlyCrewCommands reports that a role's tools allow no command but the crew's own.
+func OnlyCrewCommands(rules []string) bool {
+	return !slices.ContainsFunc(rules, func(rule string) bool {
+		return strings.HasPrefix(rule, "Bash") && !strings.HasPrefix(rule, "Bash(crew-")
+	})
 }
 
 // otherCommands are the rules for each command that does not start like crew-*. The client runs

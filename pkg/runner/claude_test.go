@@ -151,3 +151,11 @@ func TestInstructionsStayInsideAndBounded(t *testing.T) {
 		t.Errorf("the system prompt has %d bytes", len(text))
 	}
 }
+
+func TestInstructionsAsWindowsSavesThem(t *testing.T) {
+	req := request(t)
+	writeFiles(t, req.Dir, map[string]string{"CLAUDE.md": "\ufeff@wide.md\r\n", "wide.md": "\xff\xfeW\x00I\x00D\x00E\x00"})
+	text := systemPrompt(t, req)
+	has(t, text, "WIDE")
+	lacks(t, text, "Cut short")
+}

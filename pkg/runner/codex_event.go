@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
 
 	"nightcrew/pkg/cli"
@@ -108,22 +107,4 @@ func (e codexEvent) describe() (text string) {
 		return text + excerpt("    ", item.Output)
 	}
 	return ""
-}
-
-// A codexFault is the client's kind for an error: a name, or a name with an HTTP status.
-type codexFault struct {
-	kind   string
-	status int
-}
-
-func (f *codexFault) UnmarshalJSON(text []byte) error {
-	var detailed map[string]struct {
-		Status int `json:"http_status_code"`
-	}
-	if json.Unmarshal(text, &f.kind) != nil && json.Unmarshal(text, &detailed) == nil { // any other shape is no kind
-		for kind, detail := range detailed {
-			f.kind, f.status = kind, detail.Status
-		}
-	}
-	return nil
 }

@@ -1,11 +1,12 @@
 package runner
 
 import (
+	"cmp"
+	"encoding/json"
 	"io"
 	"io/fs"
 	"os"
 	"syscall"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -89,11 +90,29 @@ func (r *rollout) add(line []byte) error {
 	if p.Error != nil {
 		r.fault = p.Error.Fault
 	}
-	var fullest *Window
-	for _, w := range []*window{p.Limits.Primary, p.Limits.Secondary} { // the second lasts longer
-		if w != nil && (fullest == nil || w.Percent/100 >= fullest.Used) {
-			fullest = &Window{Used: w.Percent / 100, ResetsAt: time.Unix(w.ResetsAt, 0)}
-			r.window = fullest
+	var windows []windowReport
+	for _, w := range []*window{p.Limits.Primary, p.Limits.Secondary} {
+		if w != nil {
+			windows = append(windows, windowReport{new(w.Percent / 100), w.ResetsAt})
+		}
+	}
+	r.window = cmp.Or(fullest(windows), r.window)
+	return nil
+}
+
+// A codexFault is the client's kind for an error: a name, or a name with an HTTP status.
+type codexFault struct {
+	kind   string
+	status int
+}
+
+func (f *codexFault) UnmarshalJSON(text []byte) error {
+	var detailed map[string]struct {
+		Status int `json:"http_status_code"`
+	}
+	if json.Unmarshal(text, &f.kind) != nil && json.Unmarshal(text, &detailed) == nil { // any other shape is no kind
+		for kind, detail := range detailed {
+			f.kind, f.status = kind, detail.Status
 		}
 	}
 	return nil

@@ -71,3 +71,18 @@ func TestCodexRoles(t *testing.T) {
 		}
 	}
 }
+
+func TestCodexWindowWithoutAReset(t *testing.T) {
+	req := request(t)
+	req.Role.Runner, req.Codex.Bin, req.Secrets = home.RunnerCodex, "false", home.Secrets{home.CodexKey: "made-up-key"}
+	client := runner.New(req)
+	_, err := client.Call()
+	must(t, err)
+	writeFiles(t, req.ConfigDir, map[string]string{"roles/builder/sessions/2027/01/01/rollout-0-" + session + ".jsonl": `{"type":"event_msg",` +
+		`"payload":{"rate_limits":{"primary":{"used_percent":100,"resets_at":null},"secondary":{"used_percent":40,"resets_at":2000000000}}}}` + "\n"})
+	_, err = client.Write([]byte(`{"type":"thread.started","thread_id":"` + session + `"}` + "\n"))
+	must(t, err)
+	if w := client.Result(proc.Exit{Code: 1}, "").Window; w == nil || *w != (runner.Window{Used: 1}) {
+		t.Errorf("got %+v", w)
+	}
+}

@@ -3,6 +3,7 @@ package runner
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -134,16 +135,16 @@ func (w windowReport) reset() time.Time {
 
 func (l limitReport) rejected() bool { return l.Status == "rejected" }
 
+func (l limitReport) fullest() *Window {
+	return fullest(append(slices.Collect(maps.Values(l.Windows)), l.windowReport))
+}
+
 // fullest prefers, of two windows equally full, the one that lasts longer.
-func (l limitReport) fullest() (top *Window) {
-	consider := func(w windowReport) {
+func fullest(windows []windowReport) (top *Window) {
+	for _, w := range windows {
 		if w.Used != nil && (top == nil || *w.Used > top.Used || *w.Used == top.Used && w.reset().After(top.ResetsAt)) {
 			top = &Window{Used: *w.Used, ResetsAt: w.reset()}
 		}
-	}
-	consider(l.windowReport)
-	for _, w := range l.Windows {
-		consider(w)
 	}
 	return top
 }

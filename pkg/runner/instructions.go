@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"nightcrew/pkg/home"
 )
 
 // The bounds on a project's instructions, which are paid for in every request.
@@ -44,13 +46,13 @@ func projectInstructions(dir string) string {
 	)
 	for ; len(queue) > 0 && len(seen) < maxInstructionFiles; queue = queue[1:] {
 		name := queue[0]
-		text, info := readHead(root, name, room)
+		text, cut, info := readHead(root, name, room)
 		if info == nil || slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
 			continue
 		}
 		seen, room = append(seen, info), room-len(text)
 		fmt.Fprintf(&out, "\n# The project's instructions, from %s\n\n%s\n", name, strings.ToValidUTF8(strings.TrimSpace(text), ""))
-		if info.Size() > int64(len(text)) {
+		if cut {
 			fmt.Fprintf(&out, "[Cut short here. The rest is in %s.]\n", name)
 		}
 		queue = append(queue, imports(name, text)...)
@@ -58,22 +60,22 @@ func projectInstructions(dir string) string {
 	return out.String()
 }
 
-// readHead returns the start of a regular file, or no info.
-func readHead(root *os.Root, name string, limit int) (string, fs.FileInfo) {
+// readHead returns the start of a regular file, and whether there is more, or no info.
+func readHead(root *os.Root, name string, limit int) (head string, cut bool, info fs.FileInfo) {
 	f, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe must not hang the caller
 	if err != nil {
-		return "", nil
+		return "", false, nil
 	}
 	defer f.Close()
-	info, err := f.Stat()
+	info, err = f.Stat()
 	if err != nil || !info.Mode().IsRegular() {
-		return "", nil
+		return "", false, nil
 	}
-	text, err := io.ReadAll(io.LimitReader(f, int64(limit)))
+	text, err := io.ReadAll(io.LimitReader(home.Text(f), int64(limit)+1))
 	if err != nil {
-		return "", nil
+		return "", false, nil
 	}
-	return string(text), info
+	return string(text[:min(len(text), limit)]), len(text) > limit, info
 }
 
 // imports lists the @paths outside code fences in the named file, which are relative to it.
