@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
@@ -15,8 +16,12 @@ import (
 	"nightcrew/pkg/fault"
 )
 
-// MaxText bounds a file of settings, a charter, a task's body and a message.
-const MaxText = 1 << 20
+const (
+	// MaxText bounds a charter, a note, a task's body and a message.
+	MaxText = 1 << 20
+	// maxSettings bounds a TOML file, whose decoding slows with the square of its keys.
+	maxSettings = 64 << 10
+)
 
 // Text decodes r as UTF-8, or as whatever its byte order mark says.
 func Text(r io.Reader) io.Reader {
@@ -32,13 +37,16 @@ func ReadText(r io.Reader) (string, error) {
 	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
 }
 
-// ReadFile is ReadText for a file.
+// ReadFile is ReadText for a plain file. A named pipe would hang every tick.
 func ReadFile(path string) (string, error) {
-	f, err := os.Open(path)
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
+	if info, err := f.Stat(); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is a folder, a pipe or a device; put a plain file there", path)
+	}
 	text, err := ReadText(f)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
@@ -56,11 +64,17 @@ func DecodeFile(path string, v any) error {
 }
 
 func decode(path, text string, v any) error {
+	if len(text) > maxSettings {
+		return fault.Config("%s is over the limit of 64 KiB; shorten it", path)
+	}
+	if before, _, lost := strings.Cut(text, "\uFFFD"); lost { // a path or a command would be another
+		return fault.Config("%s:%d: a character is not UTF-8; save the file as UTF-8", path, 1+strings.Count(before, "\n"))
+	}
 	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(v)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
-		return fault.Config("%s:%d: unknown key %q; check its spelling and the [table] above it (docs/configuration.md lists the keys)",
+		return fault.Config("%s:%d: unknown key %.80q; check its spelling and the [table] above it (docs/configuration.md lists the keys)",
 			path, line, strings.Join(first.Key(), "."))
 	}
 	if err == nil {
@@ -69,6 +83,9 @@ func decode(path, text string, v any) error {
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
+		if strings.Contains(cause, "U+00E2") || strings.Contains(cause, "U+00C2") { // the library names only the first byte
+			cause = "a curly quote, a no-break space or the like stands where TOML takes only a plain one"
+		}
 		if strings.HasPrefix(cause, "cannot decode") { // the library goes on to name Go types
 			kind, _, _ := strings.Cut(strings.TrimPrefix(cause, "cannot decode TOML "), " into ")
 			cause = fmt.Sprintf("%q cannot be of type %s", strings.Join(bad.Key(), "."), kind)

@@ -106,6 +106,9 @@ func (r Role) problem() string {
 		if pattern == "" || path.IsAbs(pattern) || !doublestar.ValidatePattern(pattern) {
 			return fmt.Sprintf(`owns has %q; write a pattern relative to the repository, such as "src/**"`, pattern)
 		}
+		if strings.Count(pattern, "{") > 4 || strings.Count(pattern, ",") > 60 { // matching tries every combination
+			return fmt.Sprintf("owns has %.80q, with over 4 {...} or 60 commas; write it as several patterns", pattern)
+		}
 	}
 	return r.codexProblem()
 }

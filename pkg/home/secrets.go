@@ -28,7 +28,7 @@ func (h Home) Secrets() (Secrets, error) {
 		}
 		name, value, ok := assignment(line)
 		if !ok { // the message must not quote the line
-			return nil, fault.Config("%s:%d: not of the form NAME=value; correct that line, with matching quotes around a value that has any",
+			return nil, fault.Config("%s:%d: not of the form NAME=value; correct that line, in UTF-8, with matching straight quotes around a value that has any",
 				h.SecretsFile(), number)
 		}
 		secrets[name] = value
@@ -41,7 +41,7 @@ func (h Home) Secrets() (Secrets, error) {
 func assignment(line string) (name, value string, ok bool) {
 	name, rest, ok := strings.Cut(strings.TrimPrefix(line, "export "), "=")
 	name, value = strings.TrimSpace(name), strings.TrimSpace(rest)
-	ok = ok && ValidName("a"+name) && name != ""
+	ok = ok && ValidName("a"+name) && name != "" && strings.TrimLeft(value, "“”„‘’") == value && !strings.ContainsAny(value, "\x00\uFFFD")
 	if value != "" && (value[0] == '"' || value[0] == '\'') {
 		value, after, closed := strings.Cut(value[1:], value[:1])
 		after = strings.TrimSpace(after)

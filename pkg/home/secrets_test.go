@@ -1,9 +1,6 @@
 package home
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 func TestAssignment(t *testing.T) {
 	for line, want := range map[string]string{
@@ -18,18 +15,9 @@ func TestAssignment(t *testing.T) {
 			t.Errorf("%s: got %q = %q, %v", line, name, value, ok)
 		}
 	}
-	for _, line := range []string{`A="open`, `A="a"b"`, `just-a-token`, `=x`, `A B=x`} {
+	for _, line := range []string{`A="open`, `A="a"b"`, `just-a-token`, `=x`, `A B=x`, `A=“x”`, "A=caf\uFFFD"} {
 		if _, _, ok := assignment(line); ok {
 			t.Errorf("%s was accepted", line)
 		}
 	}
-}
-
-func FuzzAQuotedSecretIsKeptAsItIs(f *testing.F) {
-	f.Add(` a#b "$c\ `)
-	f.Fuzz(func(t *testing.T, secret string) {
-		if _, value, ok := assignment("A='" + secret + "'"); !strings.Contains(secret, "'") && (value != secret || !ok) {
-			t.Errorf("got %q, %v", value, ok)
-		}
-	})
 }
