@@ -143,7 +143,7 @@ var recall = sync.OnceValue(func() *regexp.Regexp {
 
 // lint refuses a prompt or a skill that counts on memory, which a loop's runs do not load.
 func lint(dir string) error {
-	for _, pattern := range []string{PromptFile, "SKILL.md", "skills/*.md", "skills/*/*.md"} {
+	for _, pattern := range []string{PromptFile, "SKILL.md", "skills/[^.]*.md", "skills/*/[^.]*.md"} { // editors leave .#NAME.md
 		names, _ := fs.Glob(os.DirFS(dir), pattern) // fails only on a bad pattern
 		for _, name := range names {
 			text, err := home.ReadFile(filepath.Join(dir, name))
@@ -166,8 +166,10 @@ func (l Loop) Script(name, temp string) ([]string, error) {
 	text, err := home.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) && name == Check {
 		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	if raw, _ := os.ReadFile(path); err == nil && string(raw) != text {
+	if raw, _ := os.ReadFile(path); string(raw) != text {
 		if temp, err = os.MkdirTemp(temp, name); err == nil {
 			path = filepath.Join(temp, name)
 			err = os.WriteFile(path, []byte(text), 0o600)
