@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/home"
 )
@@ -40,14 +42,14 @@ func parse(name, text string) Fact {
 			n++
 		}
 		key, value := cutField(strings.Join(header[:n], " "))
-		switch field := fields[key]; {
-		case key == "" && strings.TrimSpace(header[0]) == "":
+		switch field, first := fields[key], strings.TrimSpace(header[0]); {
+		case first == "":
 			n = 1
-		case key == "" && header[0][0] != '#':
+		case key == "" && first[0] != '#' && (first[0] == '-' || !strings.Contains(first+" ", ": ")): // YAML's keys may have any letters, and spaces
 			f.flaws = append(f.flaws, fmt.Sprintf("%q in the header is not `key: value`", cli.Line(header[0], 60)))
 			stray = append(stray, header[:n]...)
 		case field == nil:
-			f.extra = append(f.extra, header[:n]...)
+			f.extra = append(append(f.extra, first), header[1:n]...)
 		case *field != "":
 			f.flaws = append(f.flaws, "the header gives "+key+" twice")
 		default:
@@ -94,7 +96,7 @@ func (f *Fact) check(name string) {
 			f.flaws = append(f.flaws, "the header has no "+field[0])
 		}
 	}
-	if f.Name != "" && f.Name != name {
+	if f.Name != "" && norm.NFC.String(f.Name) != norm.NFC.String(name) {
 		f.flaws = append(f.flaws, fmt.Sprintf("the header's name, %q, is not the file's", cli.Line(f.Name, 64)))
 	}
 	if len([]rune(f.Description)) > MaxDescription {
@@ -102,7 +104,7 @@ func (f *Fact) check(name string) {
 	}
 }
 
-func continues(line string) bool { return line != "" && strings.ContainsAny(line[:1], " \t-") }
+func continues(line string) bool { return line == "" || strings.ContainsAny(line[:1], " \t-") }
 
 // cutField reads `key: value`. The key is "" for any other line.
 func cutField(line string) (key, value string) {
@@ -121,16 +123,29 @@ func quote(value string) string {
 	return value
 }
 
-// unquote reads YAML's quoted and folded forms of a value.
+// unquote reads YAML's forms of one value: quoted, folded, before a comment, or alone in a list, as
+// Obsidian's properties may have it. A # that touches a word, as in "bug #12", is text.
 func unquote(value string) string {
-	if first, rest, _ := strings.Cut(value, " "); slices.Contains([]string{">", ">-", "|", "|-"}, first) {
+	switch first, rest, _ := strings.Cut(value, " "); first {
+	case ">", ">-", ">+", "|", "|-", "|+":
 		return rest
+	case "-":
+		value = rest
 	}
-	if len(value) > 1 && value[0] == '\'' && value[len(value)-1] == '\'' {
-		return strings.ReplaceAll(value[1:len(value)-1], "''", "'")
+	if quoted, err := strconv.QuotedPrefix(value); err == nil && value[0] == '"' && uncomment(value[len(quoted):]) == "" {
+		value, _ = strconv.Unquote(quoted) // it has just been checked
+		return value
 	}
-	if plain, err := strconv.Unquote(value); err == nil && value[0] == '"' {
-		return plain
+	if end := strings.LastIndexByte(value, '\''); end > 0 && value[0] == '\'' && uncomment(value[end+1:]) == "" {
+		return strings.ReplaceAll(value[1:end], "''", "'")
+	}
+	if value = uncomment(value); home.ValidName(strings.Trim(value, "[]")) {
+		return strings.Trim(value, "[]")
 	}
 	return value
+}
+
+func uncomment(value string) string {
+	value, _, _ = strings.Cut(" "+value, " # ")
+	return strings.TrimSpace(value)
 }

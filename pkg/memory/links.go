@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
 )
@@ -13,7 +15,7 @@ import (
 // shell tests and TOML tables look the same.
 func (f Fact) links() (names []string) {
 	fence := ""
-	for line := range strings.Lines(f.Description + "\n" + f.Body) {
+	for line := range strings.Lines(norm.NFC.String(f.Description + "\n" + f.Body)) {
 		line = strings.TrimSpace(line)
 		mark := line[:len(line)-len(strings.TrimLeft(line, "`~"))]
 		switch {
@@ -38,7 +40,7 @@ func (f Fact) links() (names []string) {
 func linksIn(prose string) (names []string) {
 	for _, rest := range strings.Split(prose, "[[")[1:] {
 		name, _, closed := strings.Cut(rest, "]]")
-		if end := strings.IndexAny(name, "|#"); end >= 0 {
+		if end := strings.IndexAny(name, `|#\`); end >= 0 { // in a table, the bar is escaped
 			name = name[:end]
 		}
 		if closed && name != "" && name[0] != ' ' {
@@ -52,7 +54,7 @@ func linksIn(prose string) (names []string) {
 func (s Store) Backlinks(name string) (index []Entry, err error) {
 	facts, err := s.all()
 	for _, f := range facts {
-		if slices.Contains(f.links(), name) {
+		if slices.Contains(f.links(), norm.NFC.String(name)) {
 			index = append(index, f.brief())
 		}
 	}
@@ -93,7 +95,7 @@ func Lint(h home.Home) (findings []fault.Finding, err error) {
 	all, err := entries(string(s))
 	for _, e := range all {
 		file := e.Name()
-		if _, ok := s.nameOf(e); !ok && file != archive && file[0] != '.' && !strings.HasSuffix(file, "~") {
+		if _, ok := s.nameOf(e); !ok && file != archive && file[0] != '.' && file[0] != '#' && !strings.HasSuffix(file, "~") {
 			found("ignored", file, "this is not read", "keep each fact in a file NAME.md, directly in memory/")
 		}
 	}

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
 )
@@ -30,7 +32,15 @@ func (s Store) path(names ...string) string {
 	return filepath.Join(append([]string{string(s)}, names...)...)
 }
 
-func (s Store) file(name string) string { return s.path(name + suffix) }
+// file also finds a name whose accents are written apart from their letters, as a Mac may leave them.
+func (s Store) file(name string) string {
+	if apart := norm.NFD.String(name); apart != name {
+		if _, err := os.Lstat(s.path(apart + suffix)); err == nil {
+			name = apart
+		}
+	}
+	return s.path(name + suffix)
+}
 
 // usable reports whether name stays inside the folder and on one line. It is wider than
 // home.ValidName, because people name their files as they like.

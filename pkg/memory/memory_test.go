@@ -32,6 +32,8 @@ func TestParse(t *testing.T) {
 	for _, c := range []struct{ text, description, role, body, flaw string }{
 		{"---\ndescription: a: b\ntype: rule\nRole:x\n---\nbody", "a: b", "x", "body", ""},
 		{"---\ndescription: >-\n  one\n  two\n\ntype: t\nrole: 'x'\ntags:\n- a\n# note\n--- \n\nbody\n---\nmore", "one two", "x", "body\n---\nmore", ""},
+		{"---\ndate created: 2027-01-02\nтег:\n  - a\ndescription: bug #12 # why\ntype: [t]\nrole:\n  - x\n---\nbody", "bug #12", "x", "body", ""},
+		{"---\ndescription: |\n  one\n\n  two\ntype: t\nrole: \"x\" # why\n---\nbody", "one two", "x", "body", ""},
 		{"\n# Title\n\ntext", "Title", "", "# Title\n\ntext", "no header"},
 		{"", "", "", "", "no header"},
 		{"---\ndescription: d\nrole: x\nThe body.", "d", "x", "The body.", "no closing"},
@@ -64,7 +66,7 @@ func TestTextCannotChangeTheHeader(t *testing.T) {
 }
 
 func TestLinks(t *testing.T) {
-	f := Fact{Entry: Entry{Description: "See [[a]]"}, Body: "[[b|label]] [[c#part]] [[a]] `[[code]]` [[ -f x ]] [[open\n" +
+	f := Fact{Entry: Entry{Description: "See [[a]]"}, Body: "[[b|label]] [[b\\|cell]] [[c#part]] [[a]] `[[code]]` [[ -f x ]] [[open\n" +
 		"````toml\n[[table]]\n```\n[[inside]]\n````\n```[[span]]```\n[[Two words.md]]"}
 	if got, want := f.links(), []string{"Two words", "a", "b", "c"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/fault"
 )
@@ -21,7 +23,7 @@ type Match struct {
 // Search finds the facts that contain every word of the query, in any case and as part of any
 // word. Those with more of the words in their line of the index come first.
 func (s Store) Search(query string) (matches []Match, err error) {
-	wanted := strings.Fields(strings.ToLower(query))
+	wanted := strings.Fields(fold(query))
 	if len(wanted) == 0 {
 		return nil, fault.Usage("the search is empty; give one word or more")
 	}
@@ -36,7 +38,7 @@ func (s Store) Search(query string) (matches []Match, err error) {
 }
 
 func (f Fact) match(wanted []string) (m Match, ok bool) {
-	entry, body := strings.ToLower(f.Entry.String()), strings.ToLower(f.Body)
+	entry, body := fold(f.Entry.String()), fold(f.Body)
 	for _, word := range wanted {
 		if strings.Contains(entry, word) {
 			m.inEntry++
@@ -46,7 +48,7 @@ func (f Fact) match(wanted []string) (m Match, ok bool) {
 	}
 	m.Entry = f.brief()
 	for line := range strings.Lines(f.Body) {
-		lower := strings.ToLower(line)
+		lower := fold(line)
 		if slices.ContainsFunc(wanted, func(word string) bool { return strings.Contains(lower, word) }) {
 			m.Line = cli.Line(line, MaxDescription)
 			break
@@ -54,3 +56,6 @@ func (f Fact) match(wanted []string) (m Match, ok bool) {
 	}
 	return m, true
 }
+
+// fold makes texts equal that differ only in case, or in how their accents are encoded.
+func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }

@@ -103,7 +103,7 @@ func score(items []item, about string) []float64 {
 // words yields the words of two letters or more, in lower case and without a plural's s.
 func words(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for word := range strings.FieldsFuncSeq(fold(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 			if word = strings.TrimSuffix(word, "s"); len(word) > 1 && !yield(word) {
 				return
 			}
