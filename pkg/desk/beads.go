@@ -7,11 +7,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
 )
+
+// maxEpics bounds how many epics an issue is inside, since it inherits from each.
+const maxEpics = 100
 
 // beads reads what `bd export` writes. What has no place on the board goes into the task's body.
 type beads struct {
@@ -23,8 +28,9 @@ type beads struct {
 type bead struct {
 	ID, Title, Description, Design, Notes, Status, Assignee string
 
-	Accept       string `json:"acceptance_criteria"`
-	Type         string `json:"issue_type"`
+	Accept       string    `json:"acceptance_criteria"`
+	Type         string    `json:"issue_type"`
+	DeferUntil   time.Time `json:"defer_until"`
 	Priority     *int
 	Labels       []string
 	Comments     []struct{ Author, Text string }
@@ -37,6 +43,8 @@ type bead struct {
 	parent  *bead
 	needs   []*bead
 	remarks []string
+	// putOff means that Beads holds it and its parts back, for a reason that the board cannot follow.
+	putOff bool
 }
 
 func (b *beads) read(number int, text []byte) error {
@@ -69,7 +77,10 @@ func (b *beads) tasks() (lines []Line, err error) {
 		b.link(issue)
 	}
 	for _, issue := range b.issues {
-		l := issue.line()
+		l, err := issue.line()
+		if err != nil {
+			return nil, atLine(issue.number, err)
+		}
 		if b.isRole(issue.Assignee) {
 			l.Role = issue.Assignee
 		}
@@ -80,6 +91,7 @@ func (b *beads) tasks() (lines []Line, err error) {
 
 // link sorts an issue's dependencies into its epic, what it waits for, and remarks.
 func (b *beads) link(issue *bead) {
+	issue.putOff = issue.Status == "deferred" || issue.DeferUntil.After(world.Now())
 	for _, dep := range issue.Dependencies {
 		other, kind := b.byID[dep.On], cmp.Or(keyword(dep.Type), "blocks")
 		switch {
@@ -90,17 +102,19 @@ func (b *beads) link(issue *bead) {
 			issue.parent = other
 		case kind == "blocks" && issue.Status != "closed":
 			issue.needs = append(issue.needs, other)
+		case kind == "conditional-blocks" || kind == "waits-for":
+			issue.putOff = true
 		}
 		issue.remarks = append(issue.remarks, dep.On+" ("+kind+")")
 	}
 }
 
-// within reports that the issue is epic, or a part of it at any depth.
+// within reports that the issue is epic, or a part of it at any depth that is allowed.
 func (i *bead) within(epic *bead) bool {
-	for i != nil && i != epic {
+	for depth := 0; i != nil && i != epic && depth < maxEpics; depth++ {
 		i = i.parent
 	}
-	return i != nil
+	return i == epic
 }
 
 func (i *bead) label() Ref {
@@ -110,13 +124,17 @@ func (i *bead) label() Ref {
 	return Ref(i.ID)
 }
 
-func (i *bead) line() Line {
+func (i *bead) line() (Line, error) {
 	l := Line{ID: i.label(), Title: i.Title, Priority: i.Priority, Body: i.body(), Accept: i.Accept, number: i.number}
 	if i.parent != nil {
 		l.Epic = i.parent.label()
 	}
-	waits := false
-	for holder := i; holder != nil && i.Status != "closed"; holder = holder.parent { // in Beads, what blocks an epic blocks its parts
+	waits, putOff := false, false
+	for holder, depth := i, 0; holder != nil && i.Status != "closed"; holder, depth = holder.parent, depth+1 { // in Beads, what blocks an epic blocks its parts
+		if depth > maxEpics || len(l.After)+len(holder.needs) > maxAfter {
+			return l, fault.Usage("%q is inside over %d epics, or waits for over %d issues; flatten it", i.ID, maxEpics, maxAfter)
+		}
+		putOff = putOff || holder.putOff
 		for _, other := range holder.needs {
 			if !other.within(holder) && !holder.within(other) { // an epic waits for its parts anyway, so they cannot wait for it
 				l.After, waits = append(l.After, other.label()), waits || other.Status != "closed"
@@ -126,10 +144,10 @@ func (i *bead) line() Line {
 	switch {
 	case i.Status == "closed":
 		l.Status = task.Done
-	case !slices.Contains([]string{"", "open", "in_progress", "hooked"}, i.Status) && (i.Status != "blocked" || !waits):
+	case putOff || !slices.Contains([]string{"", "open", "in_progress", "hooked"}, i.Status) && (i.Status != "blocked" || !waits):
 		l.Status = task.Blocked // deferred, pinned or a status of the project's own: not to be started unasked
 	}
-	return l
+	return l, nil
 }
 
 func (i *bead) body() string {

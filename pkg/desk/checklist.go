@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
+	"nightcrew/pkg/cli"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/task"
 )
@@ -30,6 +32,9 @@ type listItem struct{ index, indent int }
 
 func (c *checklist) read(number int, raw []byte) error {
 	line := strings.TrimRightFunc(string(raw), unicode.IsSpace)
+	for strings.HasPrefix(line, ">") { // a quoted list is no part of the item before it
+		line = strings.TrimPrefix(line[1:], " ")
+	}
 	indent, text := indentation(line)
 	wraps := c.afterText
 	c.afterText = false
@@ -49,16 +54,23 @@ func (c *checklist) read(number int, raw []byte) error {
 		c.addText("")
 		return nil
 	case strings.HasPrefix(text, "<!--"):
-		if !strings.Contains(text, "-->") {
+		_, after, closed := strings.Cut(text, "-->")
+		if !closed {
 			c.closer, c.opened = "-->", number
 		}
-		return nil
+		if text = strings.TrimSpace(after); text == "" {
+			return nil
+		}
 	}
 	rest, bulleted := cutBullet(text)
 	status, title, boxed := cutBox(rest)
+	if mark, _, closed := strings.Cut(rest, "] "); bulleted && !boxed && closed && strings.HasPrefix(mark, "[") && utf8.RuneCountInString(mark) <= 3 {
+		cli.Warn("crew-board", fmt.Errorf("line %d: %q is no task; write [ ], [x] or [-] to make it one", number, mark+"]"))
+	}
+	boxed = boxed && (bulleted || !strings.HasPrefix(text, "[]") || strings.HasPrefix(text, "[] ")) // not []string
 	heading := indent == 0 && strings.HasPrefix(strings.TrimLeft(text, "#"), " ")
-	fence := text[:len(text)-len(strings.TrimLeft(text, "`~"))]
-	if len(fence) >= 3 && !strings.Contains(text[len(fence):], fence) {
+	fence := rest[:len(rest)-len(strings.TrimLeft(rest, "`~"))]
+	if len(fence) >= 3 && !strings.Contains(rest[len(fence):], fence) {
 		c.closer, c.opened = fence, number
 	}
 	if !wraps || bulleted || boxed || heading || c.closer != "" || strings.Trim(text, "-=*_") == "" {
@@ -68,7 +80,7 @@ func (c *checklist) read(number int, raw []byte) error {
 	}
 	switch {
 	case heading:
-		c.section = strings.Trim(text, "# ")
+		c.section = strings.TrimLeft(text, "# ")
 	case !boxed:
 		c.addText(line)
 	case title != "": // an empty box is a template's
@@ -82,13 +94,19 @@ func (c *checklist) addItem(l Line, indent int) {
 	l.ID = Ref(fmt.Sprint("line ", l.number))
 	if words := strings.Fields(l.Title); len(words) > 1 {
 		if name, tagged := strings.CutPrefix(words[len(words)-1], "@"); tagged && c.isRole(name) {
-			l.Role, l.Title = name, strings.TrimSuffix(l.Title, "@"+name)
+			l.Role, l.Title = name, strings.TrimSpace(strings.TrimSuffix(l.Title, "@"+name))
 		}
+	}
+	if l.Status == "" && strings.HasPrefix(l.Title, "~~") && strings.Index(l.Title[2:], "~~") == len(l.Title)-4 {
+		l.Status = task.Cancelled
 	}
 	if len(c.above) > 0 {
 		parent := c.lines[c.above[len(c.above)-1].index]
 		if l.Epic = parent.ID; l.Role == "" {
 			l.Role = parent.Role
+		}
+		if l.Status == "" && parent.Status == task.Cancelled { // as `crew-board cancel` ends the parts
+			l.Status = task.Cancelled
 		}
 	}
 	if c.section != "" {
@@ -171,8 +189,5 @@ func cutBox(text string) (status task.Status, title string, ok bool) {
 	default:
 		return "", "", false
 	}
-	if title = strings.TrimSpace(title); status == "" && strings.HasPrefix(title, "~~") && strings.HasSuffix(title, "~~") {
-		status = task.Cancelled
-	}
-	return status, title, true
+	return status, strings.TrimSpace(title), true
 }

@@ -130,6 +130,9 @@ func (d *Desk) do(verb string, id int64, act func(*board.Tx, task.Task) error) e
 		if world.Previewing() {
 			return withhold(verb, id)
 		}
+		if err := d.spend(verb); err != nil {
+			return err
+		}
 		return act(tx, t)
 	})
 }

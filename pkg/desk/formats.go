@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"nightcrew/pkg/cli"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
 )
@@ -27,10 +28,10 @@ func (d *Desk) ReadLines(r io.Reader, defaults Line) (lines []Line, err error) {
 	in := bufio.NewScanner(home.Text(r))
 	in.Buffer(nil, 8*home.MaxText)
 	var f format
-	number := 0
+	number, size := 0, 0
 	for in.Scan() {
-		if number++; number > maxImport {
-			return nil, fault.Usage("over the limit of %d lines in one import; split the file", maxImport)
+		if number, size = number+1, size+len(in.Bytes()); number > maxImport || size > maxImportSize {
+			return nil, fault.Usage("over the limit of %d lines or 512 MiB in one import; split the file", maxImport)
 		}
 		if f == nil {
 			if f = d.formatOf(bytes.TrimSpace(in.Bytes())); f == nil {
@@ -41,7 +42,9 @@ func (d *Desk) ReadLines(r io.Reader, defaults Line) (lines []Line, err error) {
 			return nil, atLine(number, err)
 		}
 	}
-	if err := in.Err(); err != nil {
+	if err := in.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return nil, atLine(number+1, fault.Usage("it is over the limit of 8 MiB; give each task a line of its own"))
+	} else if err != nil {
 		return nil, atLine(number+1, fault.Usage("%w", err))
 	}
 	if f == nil {
@@ -59,8 +62,8 @@ func (d *Desk) ReadLines(r io.Reader, defaults Line) (lines []Line, err error) {
 		if !own && l.Status != "" && !d.IsOwner() {
 			return nil, atLine(l.number, fault.Usage("only the owner can import a task that is %s; leave it out", l.Status))
 		}
-		if !own && utf8.RuneCountInString(l.Title) > maxTitle {
-			l.Title, l.Body = string([]rune(l.Title)[:100])+"…", l.Title+"\n\n"+l.Body
+		if !own && utf8.RuneCountInString(l.Title) > maxTitle { // a secret that was cut would not be found
+			l.Title, l.Body = cli.Line(d.clean(l.Title), 101), l.Title+"\n\n"+l.Body
 		}
 	}
 	return lines, nil
@@ -74,13 +77,16 @@ func (d *Desk) formatOf(first []byte) format {
 		return &checklist{isRole: d.takesTasks}
 	}
 	var keys map[string]json.RawMessage
-	_ = json.Unmarshal(first, &keys) // the format says what is wrong with it
+	_ = json.Unmarshal(first, &keys)                                        // the format says what is wrong with it
+	if keys["role"] != nil || keys["after"] != nil || keys["body"] != nil { // as Beads, it would lose these without a word
+		return &jsonLines{}
+	}
 	for _, key := range []string{"_type", "issue_type", "created_at", "dependencies", "acceptance_criteria"} {
 		if keys[key] != nil {
 			return &beads{isRole: d.takesTasks}
 		}
 	}
-	if keys["id"] != nil && keys["role"] == nil && (keys["description"] != nil || string(keys["status"]) == `"tombstone"` || string(keys["status"]) == `"closed"`) {
+	if keys["id"] != nil && (keys["description"] != nil || string(keys["status"]) == `"tombstone"` || string(keys["status"]) == `"closed"`) {
 		return &beads{isRole: d.takesTasks}
 	}
 	return &jsonLines{}
@@ -110,7 +116,7 @@ func decodeLine(dec *json.Decoder, into any, form string) error {
 	err := dec.Decode(into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		err = fmt.Errorf("%s cannot be of type %s", cmp.Or(wrong.Field, "a task"), wrong.Value)
-	} else if err == nil && dec.More() {
+	} else if _, end := dec.Token(); err == nil && !errors.Is(end, io.EOF) {
 		err = errors.New("more follows the object")
 	}
 	if err != nil {

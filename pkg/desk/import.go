@@ -13,8 +13,8 @@ import (
 	"nightcrew/pkg/task"
 )
 
-// maxImport bounds the lines of one import, all of which are held until it commits.
-const maxImport = 1_000_000
+// These bound the lines and the bytes of one import, all of which are held until it commits.
+const maxImport, maxImportSize = 1_000_000, 512 << 20
 
 // A Line is one task of an import or an export.
 type Line struct {

@@ -7,3 +7,5 @@ import (
 )
 
 func TestImport(t *testing.T) { crewtest.Scripts(t, "testdata/import") }
+
+func TestLimits(t *testing.T) { crewtest.Scripts(t, "testdata/limits") }
