@@ -60,6 +60,19 @@ func TestAStrangerGetsNothing(t *testing.T) {
 	}, []int{1, 0, 0, 0, 0, 2})
 }
 
+func TestAFloodFromStrangersHidesNothingOfTheOwners(t *testing.T) {
+	r := newRig(t)
+	r.deaf()
+	for i := range 250 {
+		if r.api.Post(7+i%3, object{"text": "spam"}); i%50 == 0 {
+			r.api.Say("mine")
+		}
+	}
+	r.start()
+	r.confirmed()
+	r.expect("stored, recorded", []int{len(r.stored()), len(r.Events("chat.stranger"))}, []int{5, 3})
+}
+
 func TestAConflictBacksOffShowsAndEnds(t *testing.T) {
 	r := newRig(t)
 	r.start()

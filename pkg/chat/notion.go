@@ -63,7 +63,9 @@ func blocksOf(text string) (blocks []block) {
 		switch mark, rest, _ := strings.Cut(line, " "); {
 		case strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1:
 			flush()
-			inCode = !inCode
+			if inCode = !inCode; strings.TrimSpace(rest) != "" { // more than a language's name
+				held.WriteString(strings.TrimLeft(line, "`"))
+			}
 		case !inCode && (marked[mark] != "" || line == "\n"):
 			flush()
 			add(marked[mark], rest, "")

@@ -106,8 +106,8 @@ func (s *stack) trace() (t trace, ok bool) {
 
 // excerpt makes a trace fit to store between fences. It redacts first, as a secret that was cut would not be found.
 func excerpt(text string, secrets home.Secrets) string {
-	text = compile().secret.ReplaceAllString(runner.RedactText(text, secrets), "$1$3$4[redacted]$2")
-	lines := strings.Split(strings.ReplaceAll(cli.Printable(text), "``", "''"), "\n")
+	text = compile().secret.ReplaceAllString(runner.RedactText(cli.Printable(text), secrets), "$1$3$4[redacted]$2")
+	lines := strings.Split(strings.ReplaceAll(text, "``", "''"), "\n")
 	for i, line := range lines {
 		lines[i] = task.Clip(line, maxShown)
 	}
