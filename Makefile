@@ -17,6 +17,7 @@ REAL = $(shell grep -rl --include='*_test.go' '^//go:build real' cmd packaging p
 .PHONY: build demo run test test-all test-race test-real lint client soak bench clean
 
 build:
+	@test -d bin || echo "Building; the first time takes a minute or two." >&2
 	@$(GOBUILD) -o bin/ ./cmd/...
 
 demo: build

@@ -27,5 +27,7 @@ $(RELEASE)/%: TRIM := -trimpath
 $(RELEASE)/%: always
 	GOOS=$(*D) GOARCH=$(*F) $(GOBUILD) -o $@/ ./cmd/...
 
+# These stay on this machine, so they reuse what `make` has compiled.
+$(HOST): TRIM :=
 $(HOST): always
 	$(GOBUILD) -o $@/ ./cmd/...
