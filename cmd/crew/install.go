@@ -20,10 +20,10 @@ the PATH of the shell that this is run from. Run it again after PATH changes or 
 
 Examples:
   crew install
-  (crontab -l; crew install --cron) | crontab -`,
+  crew install --cron`,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "print", Usage: "print the files, and install nothing"},
-			&cli.BoolFlag{Name: "cron", Usage: "print crontab lines, and install nothing"},
+			&cli.BoolFlag{Name: "cron", Usage: "print crontab lines and the command that adds them, and install nothing"},
 			&cli.StringFlag{Name: "manager", Value: string(service.Native()), Usage: "`NAME` of the service manager: systemd or launchd"},
 		},
 		Action: installTimers,
@@ -46,6 +46,7 @@ func installTimers(c *cli.Context) error {
 		return fault.Usage("--print and --cron are two forms of the same jobs; choose one")
 	case c.Bool("cron"):
 		fmt.Fprintln(os.Stderr, crew.Budget)
+		fmt.Fprintf(os.Stderr, "To add these lines, or renew them: (crontab -l | grep -v '%s$'; crew install --cron) | crontab -\n", plan.CronMark())
 		_, err := fmt.Println(strings.Join(plan.Crontab(), "\n"))
 		return err
 	case c.Bool("print"):

@@ -89,7 +89,7 @@ func unitArg(s string) string { return unitWord(keepDollars(s)) }
 func keepDollars(arg string) string { return strings.ReplaceAll(arg, "$", "$$") }
 
 // Crontab renders the jobs as crontab lines, for a machine with no manager. cron watches no
-// files, so one more line looks for the wake file each minute.
+// files, so one more line looks for the wake file each minute. Each ends in CronMark.
 func (in Installation) Crontab() (lines []string) {
 	var assignments strings.Builder
 	for _, entry := range without(in.Environ, LauncherVar, timersVar) {
@@ -102,7 +102,7 @@ func (in Installation) Crontab() (lines []string) {
 		for _, arg := range j.Args {
 			command += " " + cronWord(arg)
 		}
-		command += " >>" + cronWord(v.LogFile) + " 2>&1"
+		command += " >>" + cronWord(v.LogFile) + " 2>&1 " + in.CronMark()
 		if j.Resident() { // the watchdog starts it at other times
 			lines = append(lines, "@reboot "+command)
 			continue
@@ -114,6 +114,9 @@ func (in Installation) Crontab() (lines []string) {
 	}
 	return lines
 }
+
+// CronMark is the comment by which this home's lines can be found in a crontab.
+func (in Installation) CronMark() string { return "# " + Prefix(in.Home) + "cron" }
 
 // cronWord quotes for the shell, and for cron, which reads a bare % as the end of the command.
 // The escaped % stands outside the quotes, so it is right whether or not cron drops the backslash.
