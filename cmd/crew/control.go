@@ -18,7 +18,11 @@ func controlCommands() []*cli.Command {
 			&cli.DurationFlag{Name: "for", Usage: "go on by itself after this `TIME`", DefaultText: "until resumed"},
 		},
 		Action: desk.With(0, 0, func(c *cli.Context, d *desk.Desk, _ []string) error {
-			return d.Pause(c.String("reason"), c.Duration("for"))
+			err := d.Pause(c.String("reason"), c.Duration("for"))
+			if err == nil {
+				fmt.Fprintln(os.Stderr, "Paused; running work goes on. `crew resume` lifts it.")
+			}
+			return err
 		}),
 	}, {
 		Name: "resume", Usage: "lift pauses, usage limits and open breakers",
@@ -28,13 +32,22 @@ func controlCommands() []*cli.Command {
 			for _, h := range lifted {
 				fmt.Fprintln(os.Stderr, "Lifted:", cli.Line(h.Reason, 200))
 			}
+			if err == nil && len(lifted) == 0 {
+				fmt.Fprintln(os.Stderr, "There was nothing to lift; `crew status` says what waits.")
+			}
 			return err
 		}),
 	}, {
 		Name: "stop", ArgsUsage: "[RUN]", Usage: "pause, and end every run with its work saved; or end one run",
 		Description: "No attempt is spent. A run that is stopped alone starts again with the next tick;\n" +
-			"`crew-board cancel` ends its task.\n\nExample:\n   crew stop",
-		Action: desk.With(0, 1, stop),
+			"`crew-board cancel` ends its task. If the board or crew.toml is broken, it ends every run but cannot pause.\n\nExample:\n   crew stop",
+		Action: func(c *cli.Context) error {
+			err := desk.With(0, 1, stop)(c)
+			if err != nil && c.NArg() == 0 {
+				return shift.StopRegardless(err)
+			}
+			return err
+		},
 	}}
 }
 

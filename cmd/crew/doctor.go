@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"nightcrew/pkg/cli"
+	"nightcrew/pkg/fault"
 	"nightcrew/pkg/health"
 	"nightcrew/pkg/home"
 )
@@ -47,4 +48,15 @@ func doctor(c *cli.Context) error {
 		fmt.Fprintln(os.Stderr, "The crew is fit to work from this shell; `crew install` puts it under timers.")
 	}
 	return nil
+}
+
+// examine is the part of the doctor's work that `crew run` does before it files a goal.
+func examine(h home.Home, project string, gate bool) (open bool, err error) {
+	ctx, stop := cli.Interruptible()
+	defer stop()
+	report, err := health.Doctor{Home: h, Gate: gate}.Project(ctx, project)
+	if ctx.Err() != nil {
+		return false, fault.Again("interrupted; nothing was filed")
+	}
+	return report.Err() != nil, cmp.Or(err, report.Print(os.Stderr))
 }

@@ -13,11 +13,14 @@ import (
 )
 
 func main() {
+	if len(os.Args) == 3 && os.Args[1] == "help" { // so that it reaches crew-NAME too
+		os.Args = []string{os.Args[0], os.Args[2], "--help"}
+	}
 	cli.Main(&cli.App{
 		Name:  "crew",
 		Usage: "run a team of coding agents unattended",
 		Description: "Any other NAME runs crew-NAME: crew board, mail, ledger, memory, report, web, chat, hire, charter,\n" +
-			"deploy, rehearse.\n" +
+			"deploy, rehearse, dispatch, guardian, watchdog.\n" +
 			"The crew's home is $CREW_HOME, or ~/.nightcrew.\n\nExample:\n   crew run \"Add CSV export to the reports page\" --until 07:00",
 		Commands: slices.Concat(startCommands(), watchCommands(), controlCommands(), []*cli.Command{installCommand(), uninstallCommand(), doctorCommand(), restoreCommand()}),
 		Action:   other,
@@ -25,14 +28,14 @@ func main() {
 }
 
 func other(c *cli.Context) error {
-	name := "crew-" + c.Args().First()
-	if !home.ValidName(c.Args().First()) {
+	if c.NArg() == 0 {
 		return cli.UnknownCommand(c)
 	}
-	for _, candidate := range []string{home.Program(name), name} {
-		if path, err := exec.LookPath(candidate); err == nil {
+	name := "crew-" + c.Args().First()
+	for _, candidate := range []string{home.Program(name), home.Program(c.Args().First()), name} {
+		if path, err := exec.LookPath(candidate); err == nil && home.ValidName(c.Args().First()) {
 			return fmt.Errorf("run %s: %w", path, syscall.Exec(path, append([]string{name}, c.Args().Tail()...), os.Environ()))
 		}
 	}
-	return cli.UnknownCommand(c)
+	return fmt.Errorf("%w, or `crew board --help` for tasks; a goal goes after `crew run`", cli.UnknownCommand(c))
 }

@@ -21,7 +21,9 @@ func startCommands() []*cli.Command {
 		Name: "run", ArgsUsage: "[GOAL]", Usage: "work in the foreground until only a person can move anything",
 		Description: "With a GOAL (- reads it from stdin), run inside a git repository: it makes the home, registers the\n" +
 			"project and hands the goal to the planner. Without one, it works on what is on the board.\n" +
-			"Ctrl-C saves the work; `crew run` goes on with it.\n\nExample:\n   crew run \"Add CSV export to the reports page\" --until 07:00",
+			"Ctrl-C, or closing the terminal, saves the work; `crew run` goes on with it.\n\nExamples:\n" +
+			"   crew run \"Add CSV export to the reports page\" --until 07:00\n" +
+			"   crew run --yes --setup \"npm ci\" --gate \"npm test\" - <goal.md",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "until", Usage: "start no agent from this `TIME` on: 07:00, or 8h"},
 			&cli.BoolFlag{Name: "no-wait", Usage: "return rather than wait out a pause or a delay"},
@@ -111,7 +113,8 @@ func prepare(c *cli.Context, typed string) (goal, project string, err error) {
 	}
 	project, err = shift.Prepare(h, shift.Goal{
 		Project: c.String("project"), Dir: c.String("repo"), Setup: given("setup"), Gate: given("gate"),
-		Ask: !c.Bool("yes") && cli.IsTerminal(os.Stdin) && cli.IsTerminal(os.Stderr),
+		Ask:     !c.Bool("yes") && cli.IsTerminal(os.Stdin) && cli.IsTerminal(os.Stderr),
+		Examine: func(project string, gate bool) (bool, error) { return examine(h, project, gate) },
 	})
 	return goal, project, err
 }

@@ -1,10 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"os"
+	"time"
 
+	"nightcrew/pkg/board"
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/desk"
+	"nightcrew/pkg/fault"
 	"nightcrew/pkg/report"
 )
 
@@ -15,17 +19,36 @@ func watchCommands() []*cli.Command {
 		Flags:       []cli.Flag{cli.JSONFlag()},
 		Action:      desk.With(0, 0, status),
 	}, {
-		Name: "logs", ArgsUsage: "RUN", Usage: "print a run's transcript, or a gate's log, in readable form",
-		Description: "`crew status` and `crew-board show TASK` name the runs.\n\nExample:\n   crew logs -f 17",
+		Name: "logs", ArgsUsage: "[RUN]", Usage: "print a run's transcript, or a gate's log, in readable form",
+		Description: "By default, the newest. `crew status` and `crew-board show TASK` name the others.\n\nExample:\n   crew logs -f 17",
 		Flags:       []cli.Flag{&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "go on until the run ends"}},
-		Action: desk.With(1, 1, func(c *cli.Context, d *desk.Desk, args []string) error {
-			id, err := cli.ID(args[0])
-			if err != nil {
-				return err
-			}
-			return report.Logs(os.Stdout, d.Home, d.Board, id, c.Bool("follow"))
-		}),
+		Action:      desk.With(0, 1, logs),
 	}}
+}
+
+func logs(c *cli.Context, d *desk.Desk, args []string) (err error) {
+	var id int64
+	if len(args) == 1 {
+		id, err = cli.ID(args[0])
+	} else {
+		id, err = newestRun(d.Board)
+	}
+	if err != nil {
+		return err
+	}
+	return report.Logs(os.Stdout, d.Home, d.Board, id, c.Bool("follow"))
+}
+
+// newestRun is the live run that began last, or else the one that ended last.
+func newestRun(b *board.Board) (int64, error) {
+	runs, err := b.Live()
+	if err == nil && len(runs) == 0 {
+		runs, err = b.Latest(time.Time{}, 1)
+	}
+	if len(runs) == 0 {
+		return 0, cmp.Or(err, fault.Usage("nothing has run yet; `crew run` starts the work"))
+	}
+	return runs[len(runs)-1].ID, err
 }
 
 func status(c *cli.Context, d *desk.Desk, _ []string) error {

@@ -120,7 +120,7 @@ func (p *pass) repair(f fault.Finding, do func() error) error {
 }
 
 func (p *pass) couldRepair(f fault.Finding) {
-	f.Fix = "run `guardian` to " + f.Fix
+	f.Fix = "run `crew guardian` to " + f.Fix
 	p.found(f)
 }
 

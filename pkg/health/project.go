@@ -18,6 +18,19 @@ import (
 	"nightcrew/pkg/task"
 )
 
+// Project makes only the checks of one project, from this process's environment.
+func (d Doctor) Project(ctx context.Context, name string) (_ Report, err error) {
+	e := &exam{Doctor: d}
+	if e.crew, err = d.Home.Crew(); err != nil {
+		return nil, err
+	}
+	if e.secrets, err = d.Home.Secrets(); err != nil {
+		return nil, err
+	}
+	e.checkProject(ctx, name)
+	return e.Report, nil
+}
+
 func (e *exam) checkProject(ctx context.Context, name string) {
 	key, table := "project."+name, "[projects."+name+"]"
 	p, err := run.OpenProject(e.crew, name)
@@ -26,12 +39,20 @@ func (e *exam) checkProject(ctx context.Context, name string) {
 		return
 	}
 	e.checkFolder(key, p.Repo)
+	files := p.Git.Files(p.Branch)
+	if listed, _ := fs.ReadFile(files, ".gitmodules"); len(listed) > 0 && !strings.Contains(p.Setup, "submodule") {
+		e.add(Note, finding("submodules."+name, "if the tests need them, begin the setup under "+table+" with `git submodule update --init --recursive`, "+
+			"which must work without your credentials", "%s has submodules, which are empty in the crew's checkouts", name))
+	}
+	if attributes, _ := fs.ReadFile(files, ".gitattributes"); strings.Contains(string(attributes), "filter=lfs") {
+		e.add(Note, finding("lfs."+name, "choose a gate and goals that neither read nor change those files",
+			"%s keeps files in Git LFS, and the crew's checkouts have only pointers to them", name))
+	}
 	before := len(e.Report)
 	e.checkSecrets(key, table, slices.Concat(p.Secrets, p.DeploySecrets))
 	if p.Slug != "" {
 		e.checkProgram(key+".gh", "which talks to GitHub for "+name, "gh", "")
 	}
-	files := p.Git.Files(p.Branch)
 	if p = p.Resolve(files); p.Gate == home.Auto {
 		e.add(Note, finding("gate."+name, "set gate under "+table+", or let the first task add tests",
 			"%s has no test command that code can find, and a change that adds none is refused", name))

@@ -1,18 +1,13 @@
 package shift
 
 import (
-	"bufio"
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"nightcrew/pkg/brief"
-	"nightcrew/pkg/cli"
-	"nightcrew/pkg/desk"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
@@ -30,6 +25,9 @@ type Goal struct {
 	Setup, Gate *string
 	// Ask means that a person is there to confirm proposals and to log in.
 	Ask bool
+	// Examine prints what the doctor finds in a registered project, after running its setup and
+	// gate if it is told to. It reports whether a finding is open.
+	Examine func(project string, gate bool) (open bool, err error)
 }
 
 // Prepare checks all that a goal needs, and only then makes the home and registers the project.
@@ -48,7 +46,9 @@ func Prepare(h home.Home, g Goal) (string, error) {
 			return "", err
 		}
 	}
-	if err := checkTeam(c, g.Ask); err != nil {
+	if err := checkTeam(c, g.Ask); err != nil && isNew {
+		return "", fmt.Errorf("%w (`crew init` makes that file, in %s)", err, h)
+	} else if err != nil {
 		return "", err
 	}
 	if !known {
@@ -63,7 +63,7 @@ func Prepare(h home.Home, g Goal) (string, error) {
 		fmt.Fprintf(os.Stderr, "Made the crew's home in %s.\n", h)
 	}
 	if known {
-		return p.Name, nil
+		return p.Name, g.vet(p, false)
 	}
 	p.Review = h.UsualReviewer()
 	if err := h.Register(p); err != nil {
@@ -71,7 +71,7 @@ func Prepare(h home.Home, g Goal) (string, error) {
 	}
 	fmt.Fprintf(os.Stderr, "Registered the project %s in %s, where you can change these:\n  branch  %s\n  setup   %s\n  gate    %s\n  review  %s\n",
 		p.Name, h.SettingsFile(), p.Branch, cmp.Or(p.Setup, "none"), cmp.Or(p.Gate, "none"), cmp.Or(p.Review, "none"))
-	return p.Name, nil
+	return p.Name, g.vet(p, true)
 }
 
 // crewOrDefault stands the crew that Init would make in for one that is not there yet.
@@ -139,7 +139,7 @@ func Login(h home.Home, c home.Claude) error {
 func (g Goal) project(c *home.Crew) (p home.Project, known bool, err error) {
 	name := g.Project
 	if name == "" {
-		repo, notARepo := git.Discover(cmp.Or(g.Dir, "."))
+		repo, notARepo := g.discover()
 		if notARepo == nil {
 			if name = registered(c, repo); name == "" {
 				return home.Project{Name: freeName(c, repo.Dir), Repo: repo.Dir, Branch: repo.Branch}, false, repo.Check()
@@ -151,30 +151,22 @@ func (g Goal) project(c *home.Crew) (p home.Project, known bool, err error) {
 	if name, err = c.ProjectFor(name); err != nil || name == "" {
 		return p, true, err
 	}
-	if g.Setup != nil || g.Gate != nil {
+	if p = c.Projects[name]; *cmp.Or(g.Setup, &p.Setup) != p.Setup || *cmp.Or(g.Gate, &p.Gate) != p.Gate {
 		return p, true, fault.Usage("the project %s is registered already; change its setup and gate in %s", name, c.SettingsFile())
 	}
 	opened, err := run.OpenProject(c, name)
 	return opened.Project, true, err
 }
 
+func (g Goal) discover() (git.Repo, error) {
+	here, _ := os.Getwd() // if it is gone, git says so
+	return git.Discover(cmp.Or(g.Dir, here, "."))
+}
+
 // emptyFolder is where people start a new project, so a goal typed there is for no old one.
 func emptyFolder() bool {
 	entries, _ := os.ReadDir(".")
 	return len(entries) == 0
-}
-
-// announce says where the work will land, and has a person confirm that if it is not where they stand.
-func (g Goal) announce(p home.Project) error {
-	fmt.Fprintf(os.Stderr, "The goal is for the project %s: it lands on %s in %s.\n", p.Name, p.Branch, p.Repo)
-	if here, _ := git.Discover(cmp.Or(g.Dir, ".")); !g.Ask || g.Project != "" || here.Branch == p.Branch {
-		return nil
-	}
-	fmt.Fprint(os.Stderr, "That is not the branch that you are on. Go on? [y/N] ")
-	if answer, _ := bufio.NewReader(os.Stdin).ReadString('\n'); !strings.HasPrefix(strings.ToLower(answer), "y") {
-		return fault.Usage("nothing was filed; to land elsewhere, change [projects.%s] in crew.toml, or run this in another repository", p.Name)
-	}
-	return nil
 }
 
 // registered is the name of the project in that repository: the one on its branch, if there are several.
@@ -200,85 +192,4 @@ func freeName(c *home.Crew, dir string) string {
 		name = fmt.Sprint(cmp.Or(base, "project"), "-", n)
 	}
 	return name
-}
-
-// propose fills in the setup and the gate, and lets a person correct them.
-func (g Goal) propose(p home.Project) (home.Project, error) {
-	setup, gate := home.Detect(git.Repo{Dir: p.Repo, Branch: p.Branch}.Files(p.Branch))
-	p.Setup, p.Gate = *cmp.Or(g.Setup, &setup), *cmp.Or(g.Gate, new(cmp.Or(gate, home.Auto)))
-	if !g.Ask || g.Gate != nil {
-		return p, nil
-	}
-	fmt.Fprintf(os.Stderr, "New project: %s, branch %s. Press Enter to accept each command, or type another, or none.\n", p.Repo, p.Branch)
-	in := bufio.NewScanner(os.Stdin)
-	for _, q := range []struct {
-		prompt string
-		value  *string
-	}{{"Setup, run before work and gates", &p.Setup}, {"Gate, which each change must pass (auto: the first task sets one up)", &p.Gate}} {
-		fmt.Fprintf(os.Stderr, "%s [%s]: ", q.prompt, cmp.Or(*q.value, "none"))
-		if !in.Scan() {
-			return p, fault.Usage("no answer; nothing was registered")
-		}
-		if *q.value = cmp.Or(strings.TrimSpace(in.Text()), *q.value); *q.value == "none" {
-			*q.value = ""
-		}
-	}
-	return p, nil
-}
-
-// File hands the goal to the planner, after a scaffold if the project has no gate yet. The same
-// goal is not filed twice while it is unfinished, so the command can be repeated after Ctrl-C.
-// deploy, unless it is "", is the command by which the owner approves deploying the result.
-func File(d *desk.Desk, project, goal, deploy string) error {
-	title, _, _ := strings.Cut(strings.TrimSpace(goal), "\n")
-	sum := sha256.Sum256([]byte(project + "\x00" + goal))
-	spec := task.Spec{
-		Title: cli.Line(title, 120), Role: d.Settings.Planner, Project: cmp.Or(project, home.NoProject),
-		Priority: 1, Key: fmt.Sprintf("goal-%x", sum[:8]),
-	}
-	if spec.Title != strings.TrimSpace(goal) {
-		spec.Body = goal
-	}
-	if deploy != "" {
-		if err := checkDeploy(d, project); err != nil {
-			return err
-		}
-		spec.Accept = "The goal is met. Its release and deploy follow by themselves: file no task for them, and block the goal if it must not go out."
-	}
-	if project != "" {
-		var err error
-		if spec.After, err = scaffold(d, project, goal); err != nil {
-			return err
-		}
-	}
-	id, err := d.Add(spec)
-	if err != nil || deploy == "" {
-		return err
-	}
-	return d.ApproveAhead(project, id, deploy)
-}
-
-func scaffold(d *desk.Desk, project, goal string) ([]int64, error) {
-	c, err := d.Home.Crew()
-	if err != nil {
-		return nil, err
-	}
-	p, err := run.OpenProject(c, project)
-	if err != nil {
-		return nil, err
-	}
-	if dirty, _ := p.Git.Dirty(); dirty { // only a courtesy
-		fmt.Fprintf(os.Stderr, "%s has uncommitted files. The crew sees only what is committed, and leaves those alone.\n", p.Repo)
-	}
-	if p.Resolve(p.Git.Files(p.Branch)).Gate != home.Auto || c.Mender() == "" {
-		return nil, nil
-	}
-	id, err := d.Add(task.Spec{
-		Title: "Scaffold the project, with a test command", Role: c.Mender(), Project: project, Priority: 1, Key: "scaffold-" + project,
-		Body: "Set up the least that later tasks need in order to build and test the goal below: the layout, the manifest, " +
-			"a .gitignore and one real test. Keep to what the repository already has, and to tools that are installed. " +
-			"Do not start on the goal itself.\n\nThe goal:\n\n" + task.Clip(goal, 20_000),
-		Accept: "The project has " + brief.Conventions + " Its tests pass in a fresh clone, and would fail if the code were wrong.",
-	})
-	return []int64{id}, err
 }

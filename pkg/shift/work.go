@@ -1,7 +1,6 @@
 package shift
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -47,6 +46,9 @@ func (s *Shift) Work() error {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, c.Budget)
+	if len(c.Projects) == 0 {
+		fmt.Fprintln(os.Stderr, "The crew has no project yet; `crew run GOAL` in a repository gives it one.")
+	}
 	service.StayAwake()
 	ctx, restore := cli.Interruptible()
 	defer restore()
@@ -87,23 +89,4 @@ func (s *Shift) afterTick(r dispatch.Report, failed error) (stop bool, err error
 		cli.Warn("crew", failed)
 	}
 	return false, nil
-}
-
-// AwaitEnd has those of the runs that are live save their work, and returns when they have ended.
-func AwaitEnd(d *desk.Desk, ids []int64) error {
-	ctx, cancel := context.WithTimeoutCause(context.Background(), 2*time.Minute, fault.Again("some runs are still ending; `crew status` shows which"))
-	defer cancel()
-	return world.Poll(ctx, 25*time.Millisecond, func() (bool, error) {
-		if c, err := d.Home.Crew(); err == nil { // broken settings must not keep live runs from being stopped
-			if err := run.Reap(c, d.Board); err != nil {
-				return false, err
-			}
-		}
-		live, err := d.Board.Live()
-		live = slices.DeleteFunc(live, func(r task.Run) bool { return !slices.Contains(ids, r.ID) })
-		for _, r := range live {
-			err = errors.Join(err, d.Home.AskToStop(r.ID))
-		}
-		return len(live) == 0, err
-	})
 }
