@@ -10,6 +10,7 @@ import (
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/brief"
 	"nightcrew/pkg/fault"
+	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
 	"nightcrew/pkg/memory"
 	"nightcrew/pkg/runner"
@@ -119,6 +120,9 @@ func (w *Wrapper) conclude(cell Cell, result runner.Result, received []mail.Mess
 		if e.Commit, e.Tree, e.Changed = saved.Commit, saved.Tree, saved.Changed; err != nil {
 			e.Outcome, e.Cause = task.OutFailed, fmt.Sprintf("its files are still in %s, but not committed: %v", cell.Dir, err)
 		}
+	}
+	if w.Run.Role == home.Chief { // its words go to the owner by mail; every run can read the board
+		e.Evidence = ""
 	}
 	w.said = text
 	if e.Outcome.Well() && w.Task.Kind == task.Mail && w.Run.Step == task.StepWork {
