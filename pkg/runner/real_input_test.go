@@ -3,6 +3,7 @@
 package runner_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -150,4 +151,21 @@ func TestRealLoggedInLoadsNothingFromBesideTheLogin(t *testing.T) {
 	misconfigured(t, runner.LoggedIn(r.Claude, r.ConfigDir, nil), "holds no login")
 	writeFiles(t, r.ConfigDir, map[string]string{"login/.credentials.json": `{"claudeAiOauth":{"accessToken":"made-up","scopes":["user:inference"]}}`})
 	must(t, runner.LoggedIn(r.Claude, r.ConfigDir, nil))
+}
+
+// The client takes a refresh token in place of a visit to the browser.
+func TestRealLoginServesARole(t *testing.T) {
+	r, logins := newRig(t, steps()), standin.StartLogins(t, func() {})
+	t.Setenv("HOME", r.home)
+	maps.Copy(r.Claude.Env, logins.Env)
+	once := r.Claude
+	once.Env = map[string]string{"CLAUDE_CODE_OAUTH_REFRESH_TOKEN": "refresh-0", "CLAUDE_CODE_OAUTH_SCOPES": "user:inference user:profile"}
+	maps.Copy(once.Env, r.Claude.Env)
+	if out, err := runner.Login(once, r.ConfigDir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	must(t, runner.LoggedIn(r.Claude, r.ConfigDir, nil))
+	r.Secrets = nil
+	_, request := r.succeed()
+	same(t, "the token", request.Credential, "access-1")
 }
