@@ -137,10 +137,18 @@ func (e *exam) runGate(ctx context.Context, p run.Project) error {
 		if err != nil {
 			return err
 		}
-		if output = strings.TrimSpace(output); !exit.OK() {
-			return fmt.Errorf("the %s of %s %s on a fresh clone of %s: %s; read %s, and mend the branch or [projects.%[2]s]",
-				c.name, p.Name, exit, p.Branch, cli.Line(output[strings.LastIndexByte(output, '\n')+1:], 200), e.Home.RunFile(0, log))
+		if exit.OK() {
+			continue
 		}
+		lines, fix := strings.Split(strings.TrimSpace(output), "\n"), "mend the branch or"
+		at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "permission denied") })
+		if at >= 0 && e.crew.Confine {
+			fix = "have it write below $TMPDIR, as the sandbox requires, or list the folder in writable under"
+		} else {
+			at = len(lines) - 1
+		}
+		return fmt.Errorf("the %s of %s %s on a fresh clone of %s: %s; read %s, and %s [projects.%[2]s]",
+			c.name, p.Name, exit, p.Branch, cli.Line(lines[at], 200), e.Home.RunFile(0, log), fix)
 	}
 	return nil
 }
