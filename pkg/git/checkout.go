@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"nightcrew/pkg/durable"
 )
@@ -39,8 +40,9 @@ func (c Checkout) Clone(r Repo) error {
 	parent := filepath.Dir(dir)
 	draft := Checkout{Dir: filepath.Join(parent, "."+filepath.Base(dir)+".clone")}
 	err := os.MkdirAll(parent, 0o700)
-	// Copying is fastest, but fails when the owner's git removes a file meanwhile.
-	if err == nil && draft.clone(r, "--no-hardlinks") != nil {
+	copied := false // copying is fastest, but not safe beside Pack, and fails when the owner's git removes a file
+	r.ifLocked(syscall.LOCK_SH, func() { copied = err == nil && draft.clone(r, "--no-hardlinks") == nil })
+	if err == nil && !copied {
 		if _, err := r.Tip(); err != nil { // starts an empty repository, or says what is wrong with this one
 			return errors.Join(err, durable.RemoveTree(draft.Dir))
 		}
@@ -86,8 +88,16 @@ func (c Checkout) Exists() bool {
 	return len(entries) > 0 || errors.Is(err, fs.ErrPermission)
 }
 
-// Head returns the commit that is checked out.
-func (c Checkout) Head() (string, error) { return c.git().commitOf("HEAD") }
+// Tree returns the tree of the commit that is checked out.
+func (c Checkout) Tree() (string, error) { return c.git().text("rev-parse", "--verify", "HEAD^{tree}") }
+
+// untouched vouches that only git has written to the checkout. Git would otherwise read again each
+// file that is no older than the index, which in a fresh clone takes as long as the clone did.
+func (c Checkout) untouched() command {
+	soon := time.Now().Add(2 * time.Second)
+	_ = os.Chtimes(filepath.Join(c.gitDir(), "index"), soon, soon) // it only saves time
+	return c.git()
+}
 
 // Reset checks out commit and removes every other file, the ignored ones too. Nothing else may be
 // running in the checkout.

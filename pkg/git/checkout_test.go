@@ -17,7 +17,7 @@ func TestClone(t *testing.T) {
 	c := Checkout{Dir: filepath.Join(parent, "1")}
 	before := c.Exists()
 	ok(t, c.Clone(r))
-	if head, err := c.Head(); head != tip || err != nil || before || !c.Exists() {
+	if head, err := c.git().commitOf("HEAD"); head != tip || err != nil || before || !c.Exists() {
 		t.Errorf("Head() = %s, %v, want %s; existed before: %v, after: %v", head, err, tip, before, c.Exists())
 	}
 	prints(t, c.Dir, `ls -A ..; git rev-parse origin/main; find .git/objects -type f -links +1
@@ -137,7 +137,7 @@ func TestUnrelatedHistoryIsRefusedUntilUpdated(t *testing.T) {
 	fails(t, err, "shares no history")
 	_, err = task.Update(r)
 	ok(t, err)
-	head, err := task.Head()
+	head, err := task.git().commitOf("HEAD")
 	ok(t, err)
 	_, m := squash(t, r, task, head)
 	same(t, m.Paths, "c")

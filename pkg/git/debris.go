@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -17,20 +16,22 @@ func (c Checkout) Debris(m Merge) ([]string, error) {
 		return nil, nil
 	}
 	g := c.git()
-	changes, err := g.changes(m.Old, m.New)
-	if err != nil {
-		return nil, err
+	var (
+		vendored   []string
+		submodules map[string]bool
+		err        error
+	)
+	if slices.ContainsFunc(m.changes, func(c change) bool { return dependencyFolder(c.path) != "" }) {
+		vendored, err = g.vendored(m.Old)
 	}
-	vendored, err := g.vendored(m.Old)
-	if err != nil {
-		return nil, err
+	if err == nil && slices.ContainsFunc(m.changes, func(c change) bool { return c.next.mode == modeGitlink }) {
+		submodules, err = g.submodules("--blob=" + m.New + ":.gitmodules")
 	}
-	submodules, err := g.submodules("--blob=" + m.New + ":.gitmodules")
 	if err != nil {
 		return nil, err
 	}
 	reasons := map[string]bool{}
-	for _, c := range changes {
+	for _, c := range m.changes {
 		folder := dependencyFolder(c.path)
 		switch {
 		case folder != "" && c.old.absent() && !slices.Contains(vendored, folder):
@@ -49,8 +50,11 @@ func (c Checkout) Debris(m Merge) ([]string, error) {
 	return some(append(slices.Sorted(maps.Keys(reasons)), markers.reasons...)), nil
 }
 
-// marker leaves out "=======", which is also how Markdown underlines a heading.
-var marker = regexp.MustCompile(`^!(<{7}|>{7})( |\r?$)`)
+// isMarker leaves out "=======", which is also how Markdown underlines a heading.
+func isMarker(line []byte) bool {
+	word, _, _ := bytes.Cut(bytes.TrimSuffix(line, []byte("\r")), []byte(" "))
+	return string(word) == "<<<<<<<" || string(word) == ">>>>>>>"
+}
 
 // markerScan reads a patch with no context, whose added lines start with "!" so that none can
 // pass for a header. It notes each file's first marker, and holds only the start of one line.
@@ -82,7 +86,7 @@ func (s *markerScan) scan(line []byte) {
 		_, added, _ := strings.Cut(string(line), "+")
 		_, _ = fmt.Sscanf(added, "%d", &s.number) // git always gives the number
 	case bytes.HasPrefix(line, []byte("!")):
-		if s.file != "" && marker.Match(line) {
+		if s.file != "" && isMarker(line[1:]) {
 			s.reasons = append(s.reasons, fmt.Sprintf("%s:%d has a conflict marker; resolve the conflict, or indent a marker that is meant", s.file, s.number))
 			s.file = ""
 		}

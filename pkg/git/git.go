@@ -143,10 +143,10 @@ func complaint(stderr string) string {
 	return redact(strings.Join(kept, " "))
 }
 
-var urlSecrets = regexp.MustCompile(`(://)(?:\S*@)?([^\s?]*)(?:\?[^\s']*)?`)
-
 // redact removes the user, the password and the query from each URL in text.
-func redact(text string) string { return urlSecrets.ReplaceAllString(text, "$1$2") }
+func redact(text string) string {
+	return regexp.MustCompile(`(://)(?:\S*@)?([^\s?]*)(?:\?[^\s']*)?`).ReplaceAllString(text, "$1$2")
+}
 
 var errFull = errors.New("too much output")
 

@@ -67,3 +67,9 @@ func (g command) patch(commits string, limit int) (patch string, whole bool, err
 	g.timeout = inspectTimeout
 	return g.someDiff(commits, limit, "--patch")
 }
+
+// Dirty reports whether the owner's work tree has files that differ from its commit, or are in none.
+func (r Repo) Dirty() (bool, error) {
+	status, err := r.git().text("status", "--porcelain")
+	return status != "", err
+}

@@ -46,11 +46,10 @@ func (g command) tryMerge(commit string, flags ...string) (conflicts []string, e
 // Switch detaches a fresh clone at a commit from a task's checkout. The branch of origin stays,
 // so that Stat and Diff show the change.
 func (c Checkout) Switch(from Checkout, commit string) error {
-	g := c.git()
-	if err := g.take(from, commit); err != nil {
+	if err := c.git().take(from, commit); err != nil {
 		return err
 	}
-	return g.run("checkout", "--quiet", "--detach", commit, "--")
+	return c.untouched().run("checkout", "--quiet", "--detach", commit, "--")
 }
 
 // A Merge is a task's work as one commit on top of the branch.
@@ -61,12 +60,13 @@ type Merge struct {
 	Tree string
 	// Paths is all that differs between Old and New, with both sides of a rename.
 	Paths, Conflicts []string
+	changes          []change
 }
 
 // Squash merges a commit from a task's checkout onto the tip of a fresh clone, as one new commit,
 // and leaves that checked out.
 func (c Checkout) Squash(from Checkout, commit, author, message string) (Merge, error) {
-	m, err := c.git().as(author).squash(from, commit, message)
+	m, err := c.untouched().as(author).squash(from, commit, message)
 	if err != nil {
 		return Merge{}, fmt.Errorf("merge the work in %s: %w", from.Dir, err)
 	}
@@ -90,11 +90,10 @@ func (g command) squash(from Checkout, commit, message string) (m Merge, err err
 	if m.Tree, err = g.text("write-tree"); err != nil {
 		return m, err
 	}
-	changes, err := g.changes(m.Old, m.Tree)
-	if len(changes) == 0 {
+	if m.changes, err = g.changes(m.Old, m.Tree); len(m.changes) == 0 {
 		return m, err
 	}
-	for _, c := range changes {
+	for _, c := range m.changes {
 		m.Paths = append(m.Paths, c.path)
 	}
 	if m.New, err = g.commit(m.Tree, message, m.Old); err != nil {

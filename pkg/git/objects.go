@@ -2,7 +2,6 @@ package git
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -103,12 +102,14 @@ func (g command) fetch(source, refspec string, flags ...string) error {
 	return g.run(slices.Concat(args, flags, []string{"--", source, refspec})...)
 }
 
-var objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+func isObjectID(name string) bool {
+	return (len(name) == 40 || len(name) == 64) && strings.Trim(name, "0123456789abcdef") == ""
+}
 
 // take copies a commit out of a checkout. The half of the transfer that reads the checkout runs
 // inside its Wrap, with a clean environment, and what arrives is checked.
 func (g command) take(from Checkout, commit string) error {
-	if !objectID.MatchString(commit) {
+	if !isObjectID(commit) {
 		return fmt.Errorf("fetch from %s: %q is not a full commit id", from.Dir, commit)
 	}
 	source := from.git()

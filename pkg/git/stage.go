@@ -34,8 +34,6 @@ func (g command) vendored(commit string) ([]string, error) {
 	return slices.DeleteFunc(folders, func(folder string) bool { return dependencyFolder(folder) != folder }), err
 }
 
-var wildcard = regexp.MustCompile(`[\\*?[]`)
-
 // exclude makes git ignore the dependency folders, but for the vendored ones. It keeps the
 // patterns that an agent has added.
 func exclude(root *os.Root, vendored []string) error {
@@ -48,7 +46,7 @@ func exclude(root *os.Root, vendored []string) error {
 	}
 	patterns = append(patterns, dependencies...)
 	for _, folder := range vendored {
-		patterns = append(patterns, "!/"+wildcard.ReplaceAllString(folder, `\$0`))
+		patterns = append(patterns, "!/"+regexp.MustCompile(`[\\*?[]`).ReplaceAllString(folder, `\$0`))
 	}
 	// Removed first, so that a link or a pipe in its place is not written to.
 	if err := errors.Join(root.MkdirAll(path.Dir(file), 0o777), root.RemoveAll(file)); err != nil {
@@ -81,9 +79,11 @@ func (s *saver) stage() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	submodules, err := s.git.submodules("--file=.gitmodules")
-	if err != nil {
-		return "", err
+	opened := map[string]bool{}
+	if _, err := s.root.Lstat(".gitmodules"); err == nil {
+		if opened, err = s.git.submodules("--file=.gitmodules"); err != nil { // which so stay closed
+			return "", err
+		}
 	}
 	var nested []string
 	for _, record := range index {
@@ -94,7 +94,6 @@ func (s *saver) stage() (string, error) {
 		}
 	}
 	madeUp := entry{modeFile, strings.Repeat("1", len(s.head))}
-	opened := submodules // which stay closed
 	for {
 		// Only --killed shows a repository that has taken a tracked file's place.
 		untracked, err := s.git.list("ls-files", "--others", "--killed", "--exclude-standard", "-z")
