@@ -39,11 +39,11 @@ func TestBench(t *testing.T) {
 	t.Run("conductor", b.conductorRequest)
 	t.Run("flood", b.flood)
 	t.Run("watchdog", b.watchdog)
-	t.Run("guardian", b.guardian)
 	t.Run("memory", b.memory)
 	t.Run("chat", b.chat)
 	t.Run("rehearse", b.rehearse)
-	t.Run("report", b.report)
+	t.Run("repository", b.bigRepo)
+	t.Run("year", b.yearOld)
 	check(t, b.print(os.Stdout))
 }
 

@@ -74,6 +74,6 @@ func copyBoard(c *crewtest.Crew) string {
 }
 
 func (b *bench) compare(what string, p *probe, kind string, peer *probe) {
-	b.addRatio(what, p.wall.median(), "sqlite3 "+kind, peer.wall.median(), 3)
+	b.addRatio(what, p.wall.median(), "sqlite3 "+kind, peer.wall.median(), 2.5)
 	b.addSize("  peak RSS", p.peak, 16*mb)
 }

@@ -7,8 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"nightcrew/pkg/crewtest"
@@ -19,46 +21,107 @@ const chains, links = 3, 12
 // hops are the gaps between the commands of a chain of tasks, each of which waits for the one before.
 type hops struct{ idle, whole samples }
 
-// handOff times a chain under `crew run`, and the same chain under pueue.
+// A scheduler runs a chain of tasks, each of which is the command that it is given.
+type scheduler struct {
+	name string
+	// needs is a program without which it is left out.
+	needs string
+	start func(*testing.T, *crewtest.Crew)
+	chain func(t *testing.T, c *crewtest.Crew, command string)
+	hops
+}
+
+// handOff times the same chain under `crew run`, under the installed timers, and under the peers.
 func (b *bench) handOff(t *testing.T) {
 	c := newCrew(t)
 	stamps := filepath.Join(c.Out, "stamps")
 	stamp := fmt.Sprintf("%q >>%q", b.tool("stamp"), stamps)
 	c.Role("link", stamp+"; crew-board done; "+stamp)
-	_, missing := exec.LookPath("pueued")
-	if missing == nil {
-		startPueue(t, c)
+	crew := &scheduler{chain: underCrewRun}
+	systemd := &scheduler{name: "systemd", needs: "systemctl", chain: underSystemd}
+	pueue := &scheduler{name: "pueue", needs: "pueued", start: startPueue, chain: underPueue}
+	spooler := &scheduler{name: "task-spooler", needs: "tsp", start: startSpooler, chain: underSpooler}
+	all := []*scheduler{crew}
+	for _, s := range []*scheduler{systemd, pueue, spooler} {
+		if _, err := exec.LookPath(s.needs); err != nil || s == systemd && os.Geteuid() != 0 {
+			b.add(row{what: "hand-off under " + s.name, figure: "not run", peer: "needs " + s.needs + ", and systemd root"})
+			continue
+		}
+		if all = append(all, s); s.start != nil {
+			s.start(t, c)
+		}
 	}
-	var crew, pueue hops
 	for range chains {
-		chain(c, "crew-board", "--role=link", "A link")
-		c.Do("crew", "run")
-		crew.collect(t, stamps)
-		if missing == nil {
-			c.Do("pueue", "pause")
-			chain(c, "pueue", "--print-task-id", stamp+"; "+stamp)
-			c.Do("pueue", "start")
-			c.Do("pueue", "wait")
-			pueue.collect(t, stamps)
+		for _, s := range all {
+			s.chain(t, c, stamp+"; "+stamp)
+			s.collect(t, stamps)
 		}
 	}
-	add := func(what string, own, peers samples) {
-		r := alone(what, own.median())
-		if r.peer = "pueue not installed"; missing == nil {
-			r = beside(what, own.median(), "pueue", peers.median())
+	compare := func(what string, own, peer *scheduler, limit ratio) {
+		if own.idle == nil || peer.idle == nil {
+			return
 		}
-		b.add(r.wants(atMost(own.median(), 60*ms)))
+		for _, r := range []struct {
+			what       string
+			own, peers samples
+		}{{what + ", end to next start", own.idle, peer.idle}, {"  start to start, verdict included", own.whole, peer.whole}} {
+			if limit == 0 {
+				b.add(beside(r.what, r.own.median(), peer.name, r.peers.median()))
+			} else {
+				b.addRatio(r.what, r.own.median(), peer.name, r.peers.median(), limit)
+			}
+		}
 	}
-	add("hand-off, end to next start", crew.idle, pueue.idle)
-	add("  start to start, verdict included", crew.whole, pueue.whole)
+	b.add(alone("hand-off, end to next start", crew.idle.median()).wants(atMost(crew.idle.median(), 60*ms)))
+	compare("hand-off", crew, pueue, 0.2)
+	compare("hand-off", crew, spooler, 0.5)
+	compare("hand-off under systemd", systemd, pueue, 0)
 }
 
-// chain files tasks through a program whose add prints an id and takes --after.
-func chain(c *crewtest.Crew, program, flag, what string) {
-	id := c.Do(program, "add", flag, what)
-	for range links - 1 {
-		id = c.Do(program, "add", flag, "--after", id, "--", what)
+// chain files tasks through a command that prints an id, and returns the last.
+func chain(c *crewtest.Crew, add []string, after string, what ...string) (id string) {
+	var flags []string
+	for range links {
+		id = c.Do(add[0], slices.Concat(add[1:], flags, []string{"--"}, what)...)
+		flags = []string{after, id}
 	}
+	return id
+}
+
+func fileLinks(c *crewtest.Crew) string {
+	return chain(c, []string{"crew-board", "add", "--role=link"}, "--after", "A link")
+}
+
+func underCrewRun(_ *testing.T, c *crewtest.Crew, _ string) {
+	fileLinks(c)
+	c.Do("crew", "run")
+}
+
+func underSystemd(_ *testing.T, c *crewtest.Crew, _ string) {
+	c.Do(filepath.Join(crewtest.Root(), "scripts", "with-systemd"), "env", "CREW_HOME="+string(c.Home),
+		"sh", "-ec", `crew install; crew-board wait "$0" --timeout 1m; crew uninstall`, fileLinks(c))
+}
+
+func underPueue(_ *testing.T, c *crewtest.Crew, command string) {
+	c.Do("pueue", "pause")
+	chain(c, []string{"pueue", "add", "--print-task-id"}, "--after", command)
+	c.Do("pueue", "start")
+	c.Do("pueue", "wait")
+}
+
+// underSpooler keeps the one slot taken until the chain is filed, since task-spooler has no pause.
+func underSpooler(t *testing.T, c *crewtest.Crew, command string) {
+	gate := filepath.Join(t.TempDir(), "gate")
+	check(t, syscall.Mkfifo(gate, 0o600))
+	c.Do("tsp", "cat", gate)
+	last := chain(c, []string{"tsp"}, "-D", "sh", "-c", command)
+	c.Write(gate, "")
+	c.Do("tsp", "-w", last)
+}
+
+func startSpooler(t *testing.T, c *crewtest.Crew) {
+	c.Env = append(c.Env, "TS_SOCKET="+filepath.Join(c.Dir, "spooler"))
+	t.Cleanup(func() { c.Do("tsp", "-K") })
 }
 
 // collect takes the file in which each command of one chain stamped its start and its end.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"nightcrew/pkg/crewtest"
@@ -44,8 +45,8 @@ func (b *bench) race(t *testing.T, c *crewtest.Crew, probes ...*probe) {
 	}
 }
 
-// measure runs a probe once. Its output goes to a file, so that no reader competes for a core.
-func (b *bench) measure(t *testing.T, c *crewtest.Crew, p *probe) {
+// measure runs a probe once, and returns its output. That goes to a file, so that no reader competes for a core.
+func (b *bench) measure(t *testing.T, c *crewtest.Crew, p *probe) string {
 	t.Helper()
 	program := c.Command(p.argv[0])
 	check(t, program.Err)
@@ -69,4 +70,5 @@ func (b *bench) measure(t *testing.T, c *crewtest.Crew, p *probe) {
 	_, err = fmt.Fscan(figures, &wall, &cpu, &peak)
 	check(t, err)
 	p.wall, p.cpu, p.peak = append(p.wall, span(wall)), append(p.cpu, span(cpu)), max(p.peak, size(peak))
+	return strings.TrimSpace(string(printed))
 }

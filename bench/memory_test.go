@@ -3,23 +3,17 @@
 package bench
 
 import (
-	"fmt"
 	"os"
 	"strings"
 	"testing"
 )
 
 func (b *bench) memory(t *testing.T) {
-	const facts = 5000
 	c := newCrew(t)
 	index := []string{"crew-memory", "index", "--role", "builder", "--about", "Fix the retry limit of service 4321"}
 	empty := newProbe(nothing, index...)
 	b.race(t, c, empty)
-	for i := range facts {
-		c.Write(c.Home.Path("memory", fmt.Sprintf("service-%d.md", i)), fmt.Sprintf(
-			"---\ndescription: Service %d keeps its retry limit in its own table, which a deploy resets\ntype: fact\nrole: %s\n---\n\n%sIts code is key%dx.\n",
-			i, []string{"builder", "judge", "scout"}[i%3], strings.Repeat("Read the table before you change the limit, and see [[service-0]].\n", 8), i))
-	}
+	addFacts(c)
 	const shows = `(?s)- service-4321 .*\d{4} more are left out`
 	cold, warm := newProbe(shows, index...), newProbe(shows, index...)
 	search := newProbe(`^\{"name":"service-4321".*\n$`, "crew-memory", "search", "retry", "key4321x")

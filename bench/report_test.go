@@ -6,28 +6,21 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
-	"nightcrew/pkg/board"
 	"nightcrew/pkg/crewtest"
 	"nightcrew/pkg/run"
-	"nightcrew/pkg/task"
-	"nightcrew/pkg/world"
 )
 
 // looks is how often each report and page is asked for.
 const looks = 11
 
-func (b *bench) report(t *testing.T) {
-	c := bigCrew(t)
-	addYear(t, c)
+func (b *bench) report(t *testing.T, c *crewtest.Crew) {
 	peak := size(0)
 	for _, p := range []*probe{
 		newProbe(`\n19\d landed`, "crew", "report"),
@@ -47,8 +40,6 @@ func (b *bench) report(t *testing.T) {
 		b.add(alone(strings.Join(p.argv, " ")+", 1M events", p.wall.median()).wants(atMost(p.wall.median(), 200*ms)))
 	}
 	b.addSize("  peak RSS of them all", peak, 50*mb)
-	b.dashboard(t, c)
-	b.history(t, c)
 }
 
 // dashboard times each page from the request to its last byte.
@@ -93,41 +84,4 @@ func (b *bench) dashboard(t *testing.T, c *crewtest.Crew) {
 		}
 		b.add(alone("crew-web /"+page[0]+", 1M events", times.median()).wants(atMost(times.median(), 200*ms)))
 	}
-}
-
-// addYear has the finished tasks land one after another over a year, at whose end it sets the clock.
-func addYear(t *testing.T, c *crewtest.Crew) {
-	const batch, notes, year = 1000, 5, 365 * 24 * time.Hour
-	c.Write(filepath.Join(c.Repo, "src", "form"), strings.Repeat("check(field)\n", 500))
-	c.Git("add", ".")
-	c.Git("commit", "-qm", "Check the fields")
-	commit, dice, began := c.Git("rev-parse", "HEAD"), rand.New(rand.NewPCG(5, 6)), time.Now().UTC()
-	db, err := board.Open(c.Home)
-	check(t, err)
-	defer db.Close()
-	for first := int64(1); first <= finished; first += batch {
-		check(t, db.Update("owner", func(tx *board.Tx) error {
-			for id := first; id < first+batch; id++ {
-				tx.Now = began.Add(year / finished * time.Duration(id))
-				addRun(tx, task.Run{ID: 2*id - 1, Task: id, Role: workers[dice.IntN(len(workers))], Claim: task.Claim{Step: task.StepWork}}, task.OutDone)
-				addRun(tx, task.Run{ID: 2 * id, Task: id, Role: "judge", Claim: task.Claim{Step: task.StepReview}}, task.OutApproved)
-				tx.Events[5].Score = new(8)
-				for _, ended := range []task.Event{tx.Events[2], tx.Events[5]} {
-					ended.Usage = task.Usage{Tokens: task.Tokens{Input: 900, Output: 9000, CacheRead: 1e6, CacheWrite: 4e4}, CostUSD: new(dice.Float64()), Turns: 20}
-				}
-				tx.Events = append(tx.Events, task.Event{Type: "gate.passed", Task: id, Run: 2*id - 1})
-				for range notes {
-					tx.Events = append(tx.Events, task.Event{Type: task.TaskNoted, Task: id, Text: "The form also has a hidden field."})
-				}
-				tx.Finish(task.Task{ID: id, State: task.State{Landed: commit, Approver: "judge"}})
-				check(t, tx.Flush())
-			}
-			return nil
-		}))
-	}
-	if events, err := db.LastSeq(); err != nil || events < 1_000_000 {
-		t.Fatalf("the board has %d events: %v", events, err)
-	}
-	c.Env = append(c.Env, world.ClockVar+"="+filepath.Join(c.Dir, "clock"))
-	c.Advance(year)
 }
