@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -26,8 +27,14 @@ func readInboxes(v *View, tx *board.Tx) (inboxes, error) {
 	in := inboxes{}
 	for role := range v.Crew.Roles {
 		unread, err := mail.Box(v.Crew.Mailbox(role)).Unread()
-		if err != nil {
-			return nil, err
+		scope := task.Scope("mailbox:" + role)
+		if h, held := v.Holds.Find(scope, task.KeyFinding); held && err == nil {
+			tx.Lift(h)
+		} else if !held && err != nil { // the other roles' work goes on
+			tx.Place(v.Holds, task.Hold{
+				Scope: scope, Key: task.KeyFinding, Who: task.ByOwner, Incident: true,
+				Reason: fmt.Sprintf("%s gets no mail: %v; make that a folder that you can read", role, err),
+			}, "")
 		}
 		if len(unread) > 0 && role != home.Conductor {
 			in[role] = unread
