@@ -143,7 +143,7 @@ func (e *exam) runGate(ctx context.Context, p run.Project) error {
 		lines, fix := strings.Split(strings.TrimSpace(output), "\n"), "mend the branch or"
 		at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "permission denied") })
 		if at >= 0 && e.crew.Confine {
-			fix = "have it write below $TMPDIR, as the sandbox requires, or list the folder in writable under"
+			fix = "as the sandbox lets it write to few folders, begin it with `export HOME=$TMPDIR &&` or list one in writable under"
 		} else {
 			at = len(lines) - 1
 		}
