@@ -2,6 +2,7 @@ package board
 
 import (
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,9 +12,17 @@ import (
 )
 
 func (b *Board) tasks(clause string, args ...any) iter.Seq2[task.Task, error] {
-	return each(b, func(t *task.Task) []any {
+	rows := each(b, func(t *task.Task) []any {
 		return []any{&t.ID, &t.Waits, &t.Dependants, jsonColumn{&t.Spec}, jsonColumn{&t.State}, jsonColumn{&t.Result}}
 	}, "SELECT id, waits, dependants, spec, state, result FROM task "+clause, args...)
+	return func(yield func(task.Task, error) bool) {
+		rows(func(t task.Task, err error) bool {
+			for i, path := range t.Attached { // the home may have moved since
+				t.Attached[i] = filepath.Join(b.home.AttachedDir(t.ID), filepath.Base(path))
+			}
+			return yield(t, err)
+		})
+	}
 }
 
 // Task returns one task, or a usage error.
