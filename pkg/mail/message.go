@@ -3,10 +3,12 @@ package mail
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"mime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -68,7 +70,7 @@ func (m Message) Compose() (key string, raw []byte, err error) {
 	h.SetDate(now)
 	h.SetAddressList("From", []*rfc.Address{{Address: m.From + "@" + domain}})
 	h.SetAddressList("To", []*rfc.Address{{Address: m.To + "@" + domain}})
-	h.SetSubject(strings.Join(strings.Fields(m.Subject), " "))
+	setSubject(&h, oneLine(m.Subject))
 	h.SetMessageID(key + "@" + domain)
 	if m.InReplyTo != "" {
 		h.SetMsgIDList("In-Reply-To", []string{m.InReplyTo})
@@ -133,7 +135,8 @@ func parse(r io.Reader, file string) Message {
 	}
 	h := reader.Header
 	m := Message{From: name(h, "From"), To: name(h, "To"), Body: text(reader, file)}
-	m.Subject, _ = h.Subject() // each of these falls back to the raw or the zero value
+	subject, _ := h.Subject() // each of these falls back to the raw or the zero value
+	m.Subject = oneLine(subject)
 	m.Date, _ = h.Date()
 	m.ID, _ = h.MessageID()
 	_, _ = fmt.Sscan(h.Get(chainHeader), &m.Depth, &m.Root)
@@ -190,4 +193,17 @@ func content(part *rfc.Part, file string) string {
 		body += fmt.Sprintf("\n[cut short; the whole is in %s]", file)
 	}
 	return body
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// setSubject also encodes a subject that looks encoded, which the library would leave for readers to decode.
+func setSubject(h *rfc.Header, subject string) {
+	if h.SetSubject(subject); strings.Contains(subject, "=?") {
+		var words []string
+		for part := range slices.Chunk([]rune(subject), 11) { // a word may have 75 characters
+			words = append(words, "=?utf-8?b?"+base64.StdEncoding.EncodeToString([]byte(string(part)))+"?=")
+		}
+		h.Set("Subject", strings.Join(words, " "))
+	}
 }
