@@ -1,6 +1,7 @@
 package board
 
 import (
+	"errors"
 	"iter"
 	"slices"
 	"strings"
@@ -16,12 +17,15 @@ const indexEvery = 256
 const searchedText = `concat_ws(' ', spec ->> 'title', spec ->> 'body', spec ->> 'accept', result ->> 'summary',
 	(SELECT group_concat(line ->> 'text', ' ') FROM event e INDEXED BY event_task WHERE e.task = id AND e.task > 0 AND type = 'task.noted'))`
 
+const unindexed = "SELECT task FROM event NOT INDEXED WHERE seq > (SELECT coalesce(max(n), 0) FROM counter WHERE name = 'indexed')"
+
 func (b *Board) index(seq int64) error {
 	if seq%indexEvery != 0 {
 		return nil
 	}
-	return b.exec("REPLACE INTO search (rowid, text) SELECT id, "+searchedText+
-		" FROM task WHERE id IN (SELECT task FROM event WHERE seq > ?)", seq-indexEvery)
+	return errors.Join(
+		b.exec("REPLACE INTO search (rowid, text) SELECT id, "+searchedText+" FROM task WHERE id IN ("+unindexed+")"),
+		b.exec("REPLACE INTO counter VALUES ('indexed', ?)", seq))
 }
 
 // Search yields, newest first, those of f's tasks that have each word in their title, body,
@@ -40,9 +44,8 @@ func (b *Board) Search(f Filter, words []string) iter.Seq2[task.Task, error] {
 		return b.tasks(w.String()+" ORDER BY id DESC LIMIT ?", append(w.args, limit(f.Limit))...)
 	}
 	// The inner order and limit make SQLite merge the two lists as it goes, and stop once it has enough.
-	return b.tasks(`JOIN (SELECT rowid AS hit FROM search(?)
-		UNION SELECT task FROM event WHERE seq > (SELECT max(seq) FROM event) / ?2 * ?2 ORDER BY 1 DESC LIMIT -1) ON id = +hit `+
-		w.String()+" ORDER BY hit DESC LIMIT ?", slices.Concat([]any{strings.Join(triples, " "), indexEvery}, w.args, []any{limit(f.Limit)})...)
+	return b.tasks("JOIN (SELECT rowid AS hit FROM search(?) UNION "+unindexed+" ORDER BY 1 DESC LIMIT -1) ON id = +hit "+
+		w.String()+" ORDER BY hit DESC LIMIT ?", slices.Concat([]any{strings.Join(triples, " ")}, w.args, []any{limit(f.Limit)})...)
 }
 
 // anywhere is the GLOB pattern of a text that has word in any case. LIKE knows only ASCII's cases.

@@ -16,9 +16,6 @@ CREATE INDEX task_ready ON task (role, project, priority, dependants DESC) WHERE
 CREATE INDEX task_key ON task (key) WHERE key IS NOT NULL AND status NOT IN ('done', 'cancelled');
 CREATE INDEX task_lease ON task (lease) WHERE lease IS NOT NULL;
 
--- Which tasks have which three characters in a row. It lags the events a little (search.go).
-CREATE VIRTUAL TABLE search USING fts5(text, tokenize = trigram, detail = none, content = '', contentless_delete = 1);
-
 -- An epic needs its parts.
 CREATE TABLE dep (task INTEGER, needs INTEGER, part INTEGER, PRIMARY KEY (task, needs)) WITHOUT ROWID;
 CREATE INDEX dep_needs ON dep (needs, part);
