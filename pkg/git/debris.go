@@ -10,7 +10,7 @@ import (
 )
 
 // Debris gives the reasons why m must not land: conflict markers that it adds, dependency folders
-// that the branch does not track already, and nested repositories that are not submodules.
+// that the branch does not track already, nested repositories that are not submodules, and moves of those that are.
 func (c Checkout) Debris(m Merge) ([]string, error) {
 	if m.New == "" {
 		return nil, nil
@@ -38,7 +38,9 @@ func (c Checkout) Debris(m Merge) ([]string, error) {
 			reasons[folder+" holds dependencies or a cache; take it out with `git rm -r --cached` and ignore it"] = true
 		case path.Base(c.path) == "pyvenv.cfg" && c.old.absent():
 			reasons[path.Dir(c.path)+" is a Python environment; take it out with `git rm -r --cached` and ignore it"] = true
-		case c.next.mode == modeGitlink && c.old.mode != modeGitlink && !submodules[c.path]:
+		case c.next.mode == modeGitlink && c.old.mode == modeGitlink: // its commit may exist only in the task's checkout
+			reasons[c.path+" is a submodule, which the crew cannot change; put it back, and say in your verdict what it needs"] = true
+		case c.next.mode == modeGitlink && !submodules[c.path]:
 			reasons[c.path+" is a nested repository that .gitmodules does not list; commit its files, or remove it"] = true
 		}
 	}

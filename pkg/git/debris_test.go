@@ -23,6 +23,7 @@ func TestDebris(t *testing.T) {
 		"vendored":           {"mkdir node_modules; touch node_modules/1", "echo 2 >node_modules/2", nil},
 		"vendored elsewhere": {"mkdir node_modules; touch node_modules/1", "mkdir -p w/node_modules; touch w/node_modules/1; git add -f w", []string{"w/node_modules holds"}},
 		"gitlink":            {"", gitlink, []string{"n is a nested repository"}},
+		"submodule moved":    {gitlink, "git update-index --cacheinfo 160000,2222222222222222222222222222222222222222,n", []string{"n is a submodule"}},
 		"submodule":          {"", gitlink + "; git config -f .gitmodules submodule.lib.path n", nil},
 	} {
 		t.Run(name, func(t *testing.T) {

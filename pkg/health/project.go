@@ -40,9 +40,9 @@ func (e *exam) checkProject(ctx context.Context, name string) {
 	}
 	e.checkFolder(key, p.Repo)
 	files := p.Git.Files(p.Branch)
-	if listed, _ := fs.ReadFile(files, ".gitmodules"); len(listed) > 0 && !strings.Contains(p.Setup, "submodule") {
-		e.add(Note, finding("submodules."+name, "if the tests need them, begin the setup under "+table+" with `git submodule update --init --recursive`, "+
-			"which must work without your credentials", "%s has submodules, which are empty in the crew's checkouts", name))
+	if listed, _ := fs.ReadFile(files, ".gitmodules"); len(listed) > 0 {
+		e.add(Note, finding("submodules."+name, "run `git submodule update --init --recursive` in "+p.Repo+", if you have not",
+			"%s has submodules: the crew gets those that you have on disk, and cannot change them", name))
 	}
 	if attributes, _ := fs.ReadFile(files, ".gitattributes"); strings.Contains(string(attributes), "filter=lfs") {
 		e.add(Note, finding("lfs."+name, "choose a gate and goals that neither read nor change those files",

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/git"
@@ -42,10 +44,18 @@ func (p Project) Resolve(files fs.FS) Project {
 	return p
 }
 
+// fillSubmodules clones the submodules that the owner's repository has on disk, so it needs no
+// network and no credentials. If it fails, the log says why, and the gate whether that matters.
+const fillSubmodules = `to=$PWD git -C "$1" submodule -q foreach --recursive 'git -C "$to/${displaypath%"$sm_path"}" ` +
+	`-c protocol.file.allow=always -c "submodule.$name.url=$PWD" submodule -q update --init -- "$sm_path" || :'`
+
 // Shell runs one of the project's own commands in the cell, with the project's secrets and under
 // its gate_timeout. It returns the end of the output.
 func (w *Wrapper) Shell(ctx context.Context, c Cell, p Project, logName, script string) (proc.Exit, string, error) {
-	if script == "" {
+	argv := []string{"/bin/sh", "-c", script}
+	if _, err := os.Lstat(filepath.Join(c.Dir, ".gitmodules")); err == nil {
+		argv = []string{"/bin/sh", "-c", fillSubmodules + `; exec /bin/sh -c "$2"`, "sh", p.Repo, script}
+	} else if script == "" {
 		return proc.Exit{}, "", nil
 	}
 	secrets, err := w.Secrets.Grant("[projects."+p.Name+"]", p.Secrets)
@@ -57,7 +67,7 @@ func (w *Wrapper) Shell(ctx context.Context, c Cell, p Project, logName, script 
 		return proc.Exit{}, "", err
 	}
 	fmt.Fprintf(out, "$ %s\n", script)
-	exit, err := w.exec(ctx, c.with(secrets, p.Writable), proc.Command{Argv: []string{"/bin/sh", "-c", script}, Stdout: out, Timeout: p.GateTimeout})
+	exit, err := w.exec(ctx, c.with(secrets, p.Writable), proc.Command{Argv: argv, Stdout: out, Timeout: p.GateTimeout})
 	err = errors.Join(err, out.Close())
 	return exit, out.tail.String(), err
 }
