@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"nightcrew/pkg/board"
+	"nightcrew/pkg/cli"
 	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/task"
@@ -69,6 +70,9 @@ func (l *landing) recoverFrom(intent task.Intent) (landed bool, err error) {
 
 // finish does what follows a move of the branch. It may be repeated after a crash.
 func (l *landing) finish(commit string) (task.Ending, error) {
+	if err := l.project.Git.Pack(); err != nil { // it only keeps clones quick
+		cli.Warn("crew-land", err)
+	}
 	var unsettled error
 	if p := l.project.Resolve(l.project.Git.Files(commit)); l.project.Gate == home.Auto && p.Gate != home.Auto {
 		unsettled = l.Crew.SettleGate(p.Name, p.Setup, p.Gate)
