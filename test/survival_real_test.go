@@ -55,7 +55,7 @@ func TestLostConversationStartsAfreshOnce(t *testing.T) {
 	c.Do("dispatch")
 	c.Await("the first half", func() bool { _, err := os.Stat(c.Home.WorkDir(1) + "/src/work"); return err == nil })
 	c.Do("crew", "stop")
-	if err := os.RemoveAll(filepath.Join(c.Home.ClaudeDir(), "projects")); err != nil {
+	if err := os.RemoveAll(filepath.Join(c.Home.ClaudeDir(), "roles")); err != nil {
 		t.Fatal(err)
 	}
 	c.Do("crew", "resume")

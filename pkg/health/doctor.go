@@ -94,7 +94,7 @@ func explained(key string, err error) fault.Finding {
 }
 
 func (e *exam) checkPrivacy() {
-	for _, name := range []string{"secrets.env", "claude/.credentials.json", "codex/auth.json"} {
+	for _, name := range []string{"secrets.env", "claude/login/.credentials.json", "codex/auth.json", "codex/login/auth.json"} {
 		path := e.Home.Path(name)
 		if info, err := os.Stat(path); err == nil && info.Mode()&0o077 != 0 {
 			e.add(Open, finding("permissions."+name, "run `chmod 600 "+path+"`", "%s is open to other users (mode %o)", path, info.Mode()&fs.ModePerm))

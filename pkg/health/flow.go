@@ -42,7 +42,7 @@ func (p *pass) checkScheduler() error {
 		const threeTicks = 15 * time.Minute
 		_, wait := view.Decide(t)
 		if t.ID != 0 && wait == nil && installed && !silent && (p.lasted(fmt.Sprint("task ", t.ID, " at ", t.Since.Unix()), threeTicks) || p.was.has("idle")) {
-			p.found(finding("idle", "run `dispatch` to see why, and `crew doctor`", "%s could start, but no tick starts it", t.Name()))
+			p.found(finding("idle", "run `crew dispatch` to see why, and `crew doctor`", "%s could start, but no tick starts it", t.Name()))
 		}
 	}
 	return err

@@ -128,7 +128,8 @@ func (p *pass) dropTranscripts() error {
 		}
 		return nil
 	})
-	return errors.Join(err, p.dropConversations(p.Home.ClaudeDir(), "projects/*/*.jsonl"), p.dropConversations(p.Home.CodexDir(), "sessions/*/*/*/*.jsonl"))
+	return errors.Join(err, p.dropConversations(p.Home.ClaudeDir(), "roles/*/projects/*/*.jsonl"),
+		p.dropConversations(p.Home.CodexDir(), "roles/*/sessions/*/*/*/*.jsonl"))
 }
 
 // dropConversations stays inside the client's folder, where a run may have put links.
