@@ -14,7 +14,7 @@ LINT           := .cache/lint-$(LINT_VERSION)/golangci-lint
 # The names of the tests that only the tag real builds.
 REAL = $(shell grep -rl --include='*_test.go' '^//go:build real' cmd packaging pkg test | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' | paste -sd'|' -)
 
-.PHONY: build demo run test test-all test-race test-real lint client soak bench clean
+.PHONY: build demo run test test-all test-race test-real lint client soak fuzz bench clean
 
 build:
 	@test -d bin || echo "Building; the first time takes a minute or two." >&2
@@ -52,6 +52,9 @@ test-real: client
 
 soak:
 	CGO_ENABLED=0 CREW_TEST_KILLS=10000 go test -count=1 -timeout 0 -v -tags $(TAGS),real -run TestCrash ./test
+
+fuzz:
+	scripts/fuzz
 
 bench: build client
 	CGO_ENABLED=0 go test -count=1 -timeout 30m -v -tags $(TAGS),bench ./bench

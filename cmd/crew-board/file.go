@@ -98,9 +98,16 @@ func add(c *cli.Context, d *desk.Desk, args []string) error {
 		}
 	}
 	id, err := d.Add(spec)
-	if err == nil {
-		_, err = fmt.Println(id)
+	if err != nil {
+		return err
 	}
+	if len(d.Settings.Projects) == 0 && spec.Project == "" {
+		if role, _ := d.Home.Role(spec.Role); len(role.Owns) > 0 { // the owner is no role, and owns nothing
+			cli.Warn(c.App.Name, fmt.Errorf("%s has no project, so nothing that task %d writes will land; add one, and run `crew-board edit %[2]d --project NAME`",
+				d.Home.SettingsFile(), id))
+		}
+	}
+	_, err = fmt.Println(id)
 	return err
 }
 

@@ -63,7 +63,7 @@ func (g *Progress) line(e task.Event) (string, error) {
 	case e.Type == "task.blocked":
 		return about("", "is blocked: "+cli.Line(e.Text, 200)), nil
 	case e.Type == task.HoldPlaced && e.Hold.Key == task.KeyBackoff:
-		return about("", fmt.Sprintf("%s waits %s before its next attempt", e.Hold.Scope, span(e.Hold.Until.Sub(e.Time)))), nil
+		return about("", fmt.Sprintf("%s waits %s before its next attempt", strings.Replace(string(e.Hold.Scope), ":", " ", 1), span(e.Hold.Until.Sub(e.Time)))), nil
 	case e.Type == task.HoldPlaced && e.Hold.Who == task.ByClock:
 		return about("", cli.Line(e.Text, 400)+" (until "+Clock(e.Hold.Until)+")"), nil
 	case e.Type == task.HoldPlaced && e.Hold.Key != task.KeyUntil:
@@ -109,7 +109,7 @@ func (g *Progress) Summary(w io.Writer, c *home.Crew) error {
 	p.block("Goals checked", strings.Join(goals, "\n\n"))
 	s.troubles(&p)
 	if s.Tasks[task.Open]+s.Tasks[task.Review]+s.Tasks[task.Landing] > 0 {
-		p.say("\n`dispatch --explain` says what each unfinished task waits for.")
+		p.say("\n`crew dispatch --explain` says what each unfinished task waits for.")
 	}
 	return p.err
 }

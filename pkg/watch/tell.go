@@ -17,7 +17,7 @@ const Actor = "watchdog"
 
 func (d Dog) reportDown(w home.Watch, problem, trouble error) error {
 	body := fmt.Sprintf("The check says: %v.\nYou are told because %v.\n\n"+
-		"`watchdog --check %s` shows how it is now, and restarts print to %s.\n"+
+		"`crew watchdog --check %s` shows how it is now, and restarts print to %s.\n"+
 		"The watchdog goes on checking, and will write once more when it is healthy.",
 		problem, trouble, w.Name, logFile(d.Home, w))
 	if err := d.mail(w.Name+" is down", body); err != nil {
