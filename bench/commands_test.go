@@ -61,7 +61,7 @@ crew-memory add gauge-# --description The-gauge-sticks
 crew-memory correct gauge-# --description The-gauge-turns --reason Oiled
 crew-memory show gauge-# -> turns
 crew-memory search gauge turns -> turns
-crew-memory index --role builder -> turns
+crew-memory index --role builder --about gauge -> turns
 crew-memory history gauge-# -> Oiled
 crew-memory backlinks gauge-#
 crew-memory forget gauge-# --reason Gone
