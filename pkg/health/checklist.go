@@ -27,8 +27,8 @@ var (
 
 var integrity = check{name: "integrity", run: (*pass).checkIntegrity, vital: badBoard, every: day}
 
-// checklist is in an order that matters. A frozen wrapper may hold the board's lock, so it is dealt with before
-// anything takes that; and only a board that has just passed its checks is backed up.
+// checklist is in an order that matters. A frozen wrapper may hold the board's lock, so it is dealt
+// with before anything takes that; and only a board that has just passed its checks is backed up.
 func checklist() []check {
 	return []check{
 		{name: "settings", run: (*pass).readSettings, vital: badSettings},
@@ -62,9 +62,10 @@ func checklist() []check {
 func (c check) due(last record, now time.Time) bool {
 	every := c.every
 	if len(last.Findings) > 0 {
-		if every = min(every, time.Hour); c.vital != nil {
+		if c.vital != nil {
 			return true
 		}
+		every = min(every, time.Hour)
 	}
 	const early = time.Minute // timers are not exact
 	return now.Sub(last.Time).Abs() >= every-early

@@ -9,7 +9,7 @@ import (
 	"nightcrew/pkg/runner"
 )
 
-// The versions that the Makefile pins.
+// The versions of the clients that the tests run, which the Makefile pins.
 const (
 	testedClaude = "2.1.358"
 	testedCodex  = "0.177.4"

@@ -25,7 +25,7 @@ type Doctor struct {
 	Gate bool
 }
 
-// An exam is one go of the doctor's.
+// An exam is one examination, with what it has found so far.
 type exam struct {
 	Doctor
 	Report
@@ -50,10 +50,7 @@ func (d Doctor) Examine(ctx context.Context) (report Report, timers bool) {
 		power, _ := exec.CommandContext(ctx, "/usr/bin/pmset", "-g", "batt").Output() // no answer, no battery
 		e.add(Note, onBattery(string(power))...)
 	}
-	var unread [2]error
-	e.crew, unread[0] = d.Home.Crew()
-	e.secrets, unread[1] = d.Home.Secrets()
-	if err := errors.Join(unread[:]...); err != nil {
+	if err := e.readSettings(); err != nil {
 		e.add(Open, finding("settings", "mend that, and run `crew doctor` again for the remaining checks", "%v", err))
 		return e.Report, e.timers
 	}
@@ -63,15 +60,23 @@ func (d Doctor) Examine(ctx context.Context) (report Report, timers bool) {
 	if len(e.crew.Notify) > 0 {
 		e.checkProgram("notify", "the notify command", e.crew.Notify[0], string(d.Home))
 	}
-	for _, name := range slices.Sorted(maps.Keys(e.crew.Projects)) {
-		if hasGit {
+	if hasGit {
+		for _, name := range slices.Sorted(maps.Keys(e.crew.Projects)) {
 			e.checkProject(ctx, name)
 		}
 	}
 	return e.Report, e.timers
 }
 
-// adopt keeps only the variables that a service manager sets itself, and the two seams.
+func (e *exam) readSettings() error {
+	var badCrew, badSecrets error
+	e.crew, badCrew = e.Home.Crew()
+	e.secrets, badSecrets = e.Home.Secrets()
+	return errors.Join(badCrew, badSecrets)
+}
+
+// adopt makes environ this process's environment. Of the old one it keeps what a service manager
+// sets itself, and package world's clock and dry-run switch.
 func adopt(environ []string) {
 	environ = slices.Concat(world.Inherit("USER", "LOGNAME", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"), environ, world.Environ())
 	if runtime.GOOS == "darwin" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"nightcrew/pkg/charter"
 	"nightcrew/pkg/task"
 )
 
@@ -19,9 +20,10 @@ const (
 )
 
 // checkFailures finds what breakers miss: runs that keep failing, but not alike or not in a row.
-// Code cannot say why they do, so this is what the Guardian role is for.
+// Code cannot say why they do, so this is what the Guardian role is for. Chores are left out: a loop
+// and a deploy report their own failures.
 func (p *pass) checkFailures() error {
-	latest, err := p.board.Latest(p.now.Add(-day), 20*patternWindow)
+	latest, err := p.board.Worked(p.now.Add(-day), 20*patternWindow)
 	if err != nil {
 		return err
 	}
@@ -46,8 +48,8 @@ func (p *pass) checkFailures() error {
 		}
 		p.found(finding(key, fmt.Sprintf("start with `crew logs %d`", failures[0].ID),
 			"%d of the last %d runs of %s failed", len(failures), len(window), scope))
-		if p.mysteries[key] = evidence(window); scope == task.RoleScope(actor) {
-			delete(p.mysteries, key) // it would be asked about itself
+		if scope != task.RoleScope(actor) { // it would be asked about itself
+			p.mysteries[key] = evidence(window)
 		}
 	}
 	return err
@@ -82,10 +84,7 @@ func evidence(runs []task.Run) string {
 			continue
 		}
 		const tail = 600
-		output := strings.ToValidUTF8(r.Evidence[max(len(r.Evidence)-tail, 0):], "")
-		for line := range strings.Lines(strings.TrimSpace(r.Cause+"\n"+output) + "\n") {
-			text.WriteString("  | " + line)
-		}
+		text.WriteString(charter.Quote(r.Cause + "\n" + r.Evidence[max(len(r.Evidence)-tail, 0):]))
 	}
 	return text.String()
 }

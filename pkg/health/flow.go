@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/land"
+	"nightcrew/pkg/loop"
 	"nightcrew/pkg/service"
 	"nightcrew/pkg/task"
 	"nightcrew/pkg/world"
@@ -41,7 +43,7 @@ func (p *pass) checkScheduler() error {
 		}
 		const threeTicks = 15 * time.Minute
 		_, wait := view.Decide(t)
-		if t.ID != 0 && wait == nil && installed && !silent && (p.lasted(fmt.Sprint("task ", t.ID, " at ", t.Since.Unix()), threeTicks) || p.was.has("idle")) {
+		if t.ID != 0 && wait == nil && installed && !silent && p.confirmed("idle", fmt.Sprint("task ", t.ID, " at ", t.Since.Unix()), threeTicks) {
 			p.found(finding("idle", "run `crew dispatch` to see why, and `crew doctor`", "%s could start, but no tick starts it", t.Name()))
 		}
 	}
@@ -81,11 +83,39 @@ func (p *pass) checkRemotes() error {
 		const offline = 3 * time.Hour // a laptop often is
 		switch remote, commits, failed := (git.Repo{Dir: project.Repo, Branch: project.Branch}).Behind(); {
 		case errors.Is(failed, world.ErrDryRun):
-		case failed != nil && (p.lasted(name, offline) || p.was.has(key)):
+		case failed != nil && p.confirmed(key, name, offline):
 			p.found(finding(key, "the crew goes on with what is there", "%s cannot be compared with its upstream: %v", name, failed))
 		case commits > 0:
 			p.found(finding(key, "pull it in "+project.Repo+", so that the crew builds on current code",
 				"the branch %s of %s is %d commits behind %s", project.Branch, name, commits, remote))
+		}
+	}
+	return err
+}
+
+// checkLoops finds the loops that are silent: overdue, or without work for longer than they
+// expect. A tick reports broken files, and a firing its broken precheck.
+func (p *pass) checkLoops() error {
+	loops, err := loop.List(p.crew, p.board, p.now)
+	if err != nil || len(loops) == 0 {
+		return err
+	}
+	holds, err := p.board.Holds()
+	if _, paused := holds.Paused(p.now); paused { // which starts no incident, and ends none
+		p.found(p.was.Findings...)
+		return err
+	}
+	const late, twoPasses = time.Hour, 15 * time.Minute // a machine that has just woken catches up
+	for _, l := range loops {
+		key, fix := "loop."+l.Name, "see `loop-wrap list`, and try `loop-wrap run "+l.Name+"`"
+		switch {
+		case l.Broken != "":
+		case p.now.Sub(l.Due) > late && p.confirmed(key, key, twoPasses):
+			p.found(finding(key, fix, "the loop %s has not fired since it was due at %s: %s",
+				l.Name, l.Due.Local().Format(time.Stamp), cmp.Or(l.Waits, "no precheck has come to its end")))
+		case l.Starved && p.confirmed(key, key, twoPasses):
+			p.found(finding(key, fix+"; its precheck may no longer see the work",
+				"the loop %s has done no work since %s, which is longer than its expect_work", l.Name, l.Worked.Local().Format(time.Stamp)))
 		}
 	}
 	return err

@@ -29,7 +29,7 @@ type pass struct {
 	crew   *home.Crew
 	board  *board.Board
 	memory *memory
-	// was is what the running check saw last time, and is what it has seen now.
+	// The running check's record from last time (was), and the one that it is making (is).
 	was, is record
 	backlog board.Backlog
 	repairs []fault.Finding
@@ -132,6 +132,11 @@ func (p *pass) lasted(suspicion string, least time.Duration) bool {
 	}
 	p.is.Suspects[suspicion] = since
 	return p.now.Sub(since) >= least
+}
+
+// confirmed is lasted for the finding with this key. One that is open already needs no new proof.
+func (p *pass) confirmed(key, suspicion string, least time.Duration) bool {
+	return p.lasted(suspicion, least) || p.was.has(key)
 }
 
 func (p *pass) readSettings() (err error) {

@@ -76,15 +76,13 @@ func interpreter(path string) string {
 	return ""
 }
 
-var dotted = regexp.MustCompile(`\d+(\.\d+)+`)
-
 // version asks a program for its version, with a clean environment and env.
 func version(ctx context.Context, program string, env ...string) (string, error) {
 	out := proc.NewTail(1000)
 	exit, err := proc.Run(ctx, proc.Command{
 		Argv: []string{program, "--version"}, Dir: "/", Env: append(world.Inherit("PATH", "HOME"), env...), Stdout: out, Timeout: 30 * time.Second,
 	})
-	number := dotted.FindString(out.String())
+	number := regexp.MustCompile(`\d+(\.\d+)+`).FindString(out.String())
 	if err == nil && (!exit.OK() || number == "") {
 		err = fmt.Errorf("it %s, and said %q", exit, cli.Line(out.String(), 300))
 	}

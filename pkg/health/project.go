@@ -19,12 +19,9 @@ import (
 )
 
 // Project makes only the checks of one project, from this process's environment.
-func (d Doctor) Project(ctx context.Context, name string) (_ Report, err error) {
+func (d Doctor) Project(ctx context.Context, name string) (Report, error) {
 	e := &exam{Doctor: d}
-	if e.crew, err = d.Home.Crew(); err != nil {
-		return nil, err
-	}
-	if e.secrets, err = d.Home.Secrets(); err != nil {
+	if err := e.readSettings(); err != nil {
 		return nil, err
 	}
 	e.checkProject(ctx, name)
@@ -84,11 +81,10 @@ type command struct{ name, script string }
 
 func commands(p run.Project) []command { return []command{{"setup", p.Setup}, {"gate", p.Gate}} }
 
-var plainWord = regexp.MustCompile(`^[\w./+-]+$`)
-
 // programs lists the programs at the start of a script of the form `a && b`. It stops where only
 // a shell could tell: at an assignment, a builtin, a quote or an expansion.
 func programs(script string) (names []string) {
+	plainWord := regexp.MustCompile(`^[\w./+-]+$`)
 	for part := range strings.SplitSeq(script, "&&") {
 		words := strings.Fields(part)
 		if len(words) == 0 || !plainWord.MatchString(words[0]) || builtin(words[0]) {

@@ -123,7 +123,8 @@ func (p *pass) dropTranscripts() error {
 		if err != nil || r.Ending == nil {
 			return err
 		}
-		if run.Clear(p.crew, id); p.now.Sub(r.Ended) > keepFor {
+		run.Clear(p.crew, id)
+		if p.now.Sub(r.Ended) > keepFor {
 			return durable.RemoveTree(p.Home.RunDir(id))
 		}
 		return nil

@@ -92,7 +92,7 @@ func (p *pass) checkWAL() error {
 	emptied, err := p.board.Checkpoint()
 	if emptied {
 		p.repairs = append(p.repairs, f)
-	} else if p.lasted("reader", grace) || p.was.has(f.Key) {
+	} else if p.confirmed(f.Key, "reader", grace) {
 		f.Fix = "end the program that keeps a read open on the board, such as an sqlite3 shell or a listing in a pager"
 		p.found(f)
 	}

@@ -22,34 +22,36 @@ const prefix = "guardian:"
 const maxWakes = 3
 
 // record puts the repairs in the ledger, and makes the holds agree with the open findings. Only
-// the guardian touches these holds, so they can be read before the transaction.
+// the guardian touches these holds, so a pass with no news can tell that without the board's lock.
 func (p *pass) record() error {
 	holds, err := p.board.Holds()
-	if err != nil {
+	open := p.memory.open(false)
+	over := slices.DeleteFunc(slices.Clone(holds), func(h task.Hold) bool {
+		key, ours := strings.CutPrefix(string(h.Scope), prefix)
+		return !ours || contains(open, key)
+	})
+	begun := slices.DeleteFunc(open, func(f fault.Finding) bool {
+		_, known := holds.Find(task.Scope(prefix+f.Key), task.KeyFinding)
+		return known
+	})
+	if err != nil || len(p.repairs)+len(over)+len(begun) == 0 {
 		return err
 	}
-	c := task.Change{Actor: actor, Now: p.now.UTC().Truncate(time.Millisecond)}
-	for _, f := range p.repairs {
-		c.Events = append(c.Events, task.Event{Type: "guardian.repaired", Text: f.Cause})
-	}
-	open := p.memory.open(false)
-	for _, h := range holds {
-		if key, ours := strings.CutPrefix(string(h.Scope), prefix); ours && !contains(open, key) {
-			c.Lift(h)
-			c.Drop = append(c.Drop, prefix+key)
+	return p.board.Update(actor, func(tx *board.Tx) error {
+		for _, f := range p.repairs {
+			tx.Events = append(tx.Events, task.Event{Type: "guardian.repaired", Text: f.Cause})
 		}
-	}
-	for _, f := range open {
-		h := task.Hold{Scope: task.Scope(prefix + f.Key), Key: task.KeyFinding, Who: task.ByOwner, Incident: true, Reason: f.String()}
-		if _, known := holds.Find(h.Scope, h.Key); !known {
-			c.Place(holds, h, p.mysteries[f.Key])
-			p.wakeRole(&c, f)
+		for _, h := range over {
+			tx.Lift(h)
+			tx.Drop = append(tx.Drop, string(h.Scope))
 		}
-	}
-	if len(c.Events) == 0 {
+		for _, f := range begun {
+			h := task.Hold{Scope: task.Scope(prefix + f.Key), Key: task.KeyFinding, Who: task.ByOwner, Incident: true, Reason: f.String()}
+			tx.Place(holds, h, p.mysteries[f.Key])
+			p.wakeRole(&tx.Change, f)
+		}
 		return nil
-	}
-	return p.board.Update(actor, func(tx *board.Tx) error { tx.Change = c; return nil })
+	})
 }
 
 // wakeRole gives the Guardian role a new finding, if code cannot explain it. The role is
