@@ -46,6 +46,9 @@ func restore(c *cli.Context) error {
 	if r.Kept != "" {
 		fmt.Fprintf(os.Stderr, "The board that it replaces is kept as %s.\n", r.Kept)
 	}
+	if r.Strays != "" {
+		fmt.Fprintf(os.Stderr, "The folders of tasks and runs that the new board lacks are kept in %s.\n", r.Strays)
+	}
 	if r.Lost > 0 {
 		fmt.Fprintf(os.Stderr, "That one has %d further events, which could not be read into the ledger.\n", r.Lost)
 	}

@@ -1,11 +1,13 @@
 package board
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"nightcrew/pkg/durable"
@@ -46,6 +48,10 @@ type Restored struct {
 	// Lost counts the events that only the replaced board has. Kept is where that is, if there was one.
 	Lost int64
 	Kept string
+	// Strays is where the folders of the tasks and runs that the board no longer has are, if there were any.
+	Strays string
+
+	lastTask, lastRun int64
 }
 
 // Restore replaces the board with the first sound one of the backups, brought up to date from the
@@ -69,7 +75,11 @@ func Restore(h home.Home, backups []string) (r Restored, err error) {
 		return r, fmt.Errorf("the board is left as it was: %w", err)
 	}
 	r.Lost = max(had-r.Events, 0)
-	if r.Kept, err = setAside(h); err != nil {
+	aside := filepath.Join(BackupDir(h), "replaced-"+world.Now().Format("2006-01-02T150405.000"))
+	if r.Kept, err = setAside(h, aside+".db"); err != nil {
+		return r, err
+	}
+	if err := r.moveStrays(h, aside); err != nil {
 		return r, err
 	}
 	if err := putInPlace(draft, h.BoardFile()); err != nil {
@@ -105,7 +115,13 @@ func (r *Restored) build(h home.Home, draft string, backups []string, undelivere
 		}
 		defer b.Close()
 		r.From = backup
-		r.Events, r.Replayed, err = b.catchUp(undelivered)
+		if r.Events, r.Replayed, err = b.catchUp(undelivered); err != nil {
+			return err
+		}
+		if r.lastTask, err = b.LastTask(); err != nil {
+			return err
+		}
+		r.lastRun, err = b.lastRun()
 		return err
 	}
 	return errors.Join(r.Unsound...)
@@ -113,11 +129,10 @@ func (r *Restored) build(h home.Home, draft string, backups []string, undelivere
 
 // setAside moves the board out of the way. The database goes first: without its log it could
 // pass for a whole one, whereas SQLite ignores a log that has no database.
-func setAside(h home.Home) (kept string, err error) {
+func setAside(h home.Home, path string) (kept string, err error) {
 	if err := os.MkdirAll(BackupDir(h), 0o700); err != nil {
 		return "", err
 	}
-	path := filepath.Join(BackupDir(h), "replaced-"+world.Now().Format("2006-01-02T150405.000")+".db")
 	for _, ending := range append([]string{""}, sidecars...) {
 		switch err := os.Rename(h.BoardFile()+ending, path+ending); {
 		case err == nil && ending == "":
@@ -127,6 +142,29 @@ func setAside(h home.Home) (kept string, err error) {
 		}
 	}
 	return kept, errors.Join(durable.SyncDir(BackupDir(h)), durable.SyncDir(string(h)))
+}
+
+// moveStrays moves the folders of lost tasks and runs into aside. Their ids will be given out
+// again, and a new task would go on in the old one's checkout, and land its work.
+func (r *Restored) moveStrays(h home.Home, aside string) error {
+	for dir, last := range map[string]int64{"work": r.lastTask, "attached": r.lastTask, "runs": r.lastRun} {
+		folders, err := os.ReadDir(h.Path(dir))
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		for _, folder := range folders {
+			if id, _ := strconv.ParseInt(folder.Name(), 10, 64); id > last && err == nil { // any other name gives 0
+				r.Strays = aside
+				if err = os.MkdirAll(filepath.Join(aside, dir), 0o700); err == nil {
+					err = os.Rename(h.Path(dir, folder.Name()), filepath.Join(aside, dir, folder.Name()))
+				}
+			}
+		}
+		if err := cmp.Or(err, durable.SyncDir(h.Path(dir))); err != nil {
+			return fmt.Errorf("move the folders of lost tasks and runs away: %w; mend that, and run `crew restore` again", err)
+		}
+	}
+	return nil
 }
 
 // Source names what the board was restored from.

@@ -23,6 +23,10 @@ func (b *Board) Run(id int64) (task.Run, error) {
 	return r, err
 }
 
+func (b *Board) lastRun() (int64, error) {
+	return one[int64](b, "SELECT coalesce(max(id), 0) FROM run")
+}
+
 // Live returns the runs that have not ended.
 func (b *Board) Live() ([]task.Run, error) { return Collect(b.runs("WHERE ended IS NULL ORDER BY id")) }
 

@@ -142,7 +142,7 @@ func (tx *Tx) Add(id int64, spec task.Spec, status task.Status) (int64, error) {
 
 // Claim gives r an id and a slot, and makes it the one holder of t. The Conductor's run has the zero t.
 func (tx *Tx) Claim(t task.Task, r task.Run) (task.Run, error) {
-	last, err := one[int64](tx.Board, "SELECT coalesce(max(id), 0) FROM run")
+	last, err := tx.lastRun()
 	if err != nil {
 		return r, err
 	}
