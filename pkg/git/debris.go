@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -39,7 +40,7 @@ func (c Checkout) Debris(m Merge) ([]string, error) {
 		case path.Base(c.path) == "pyvenv.cfg" && c.old.absent():
 			reasons[path.Dir(c.path)+" is a Python environment; take it out with `git rm -r --cached` and ignore it"] = true
 		case c.next.mode == modeGitlink && c.old.mode == modeGitlink: // its commit may exist only in the task's checkout
-			reasons[c.path+" is a submodule, which the crew cannot change; put it back, and say in your verdict what it needs"] = true
+			reasons[c.path+changedSubmodule] = true
 		case c.next.mode == modeGitlink && !submodules[c.path]:
 			reasons[c.path+" is a nested repository that .gitmodules does not list; commit its files, or remove it"] = true
 		}
@@ -50,6 +51,23 @@ func (c Checkout) Debris(m Merge) ([]string, error) {
 		return nil, err
 	}
 	return some(append(slices.Sorted(maps.Keys(reasons)), markers.reasons...)), nil
+}
+
+const changedSubmodule = " is a submodule, which the crew cannot change; put it back, and say in your verdict what it needs"
+
+// Unsaved gives the reasons why a task's saved commit is not all of its work: submodules whose
+// tracked files were edited, which no commit of the checkout holds.
+func (c Checkout) Unsaved() (reasons []string, err error) {
+	if !exists(filepath.Join(c.Dir, ".gitmodules")) {
+		return nil, nil
+	}
+	changes, err := c.git().rawDiff("diff-files", "--ignore-submodules=untracked")
+	for _, c := range changes {
+		if c.next.mode == modeGitlink {
+			reasons = append(reasons, c.path+changedSubmodule)
+		}
+	}
+	return some(reasons), err
 }
 
 // isMarker leaves out "=======", which is also how Markdown underlines a heading.

@@ -138,6 +138,11 @@ func (l *landing) merge() (m git.Merge, err error) {
 			Outcome: task.OutConflict, Cause: "it conflicts with " + l.project.Branch + " in " + task.Clip(strings.Join(m.Conflicts, ", "), 200),
 		}}
 	}
+	if unsaved, err := l.work.Unsaved(); len(unsaved) > 0 {
+		return m, refuse(unsaved[0], unsaved...)
+	} else if err != nil {
+		return m, err
+	}
 	if len(m.Paths) == 0 {
 		return m, refuse("it was reported done, but changes nothing")
 	}
