@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 
-	"nightcrew/pkg/board"
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/desk"
 	"nightcrew/pkg/fault"
@@ -52,7 +51,7 @@ func fileCommands() []*cli.Command {
 		},
 		Action: desk.With(0, 1, importLines),
 	}, ingestCommand(), {
-		Name: "export", Usage: "print every task as a line that import reads",
+		Name: "export", Usage: "print every task but the chief's as a line that import reads",
 		Description: "Example:\n   crew-board export >tasks.jsonl",
 		Action:      desk.With(0, 0, export),
 	}}
@@ -143,12 +142,4 @@ func importLines(c *cli.Context, d *desk.Desk, _ []string) error {
 	return out.Flush()
 }
 
-func export(_ *cli.Context, d *desk.Desk, _ []string) error {
-	return cli.JSONLines(func(yield func(desk.Line, error) bool) {
-		for t, err := range d.Board.Tasks(board.Filter{}) {
-			if !yield(desk.Export(t), err) {
-				return
-			}
-		}
-	})
-}
+func export(_ *cli.Context, d *desk.Desk, _ []string) error { return cli.JSONLines(d.Export()) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 
@@ -66,8 +67,19 @@ func refOf(id int64) Ref {
 	return Ref(strconv.FormatInt(id, 10))
 }
 
-// Export is the line that imports as t.
-func Export(t task.Task) Line {
+// Export yields the tasks as lines that Import reads. The chief's are left out: they only stand
+// for its mail, and none can be filed.
+func (d *Desk) Export() iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		for t, err := range d.Board.Tasks(board.Filter{}) {
+			if t.Role != home.Chief && !yield(lineOf(t), err) {
+				return
+			}
+		}
+	}
+}
+
+func lineOf(t task.Task) Line {
 	l := Line{
 		ID: refOf(t.ID), Title: t.Title, Role: t.Role, Priority: &t.Priority, Body: t.Body, Accept: t.Accept,
 		Project: cmp.Or(t.Project, home.NoProject), Epic: refOf(t.Epic), Status: t.Status,
