@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"nightcrew/pkg/durable"
 )
@@ -34,7 +35,12 @@ func (r Repo) Copy(dir string) error {
 		err = os.MkdirAll(dir, 0o700)
 	}
 	if err == nil {
-		err = r.git().run("clone", "--quiet", "--no-hardlinks", "--origin=origin", "--branch="+r.Branch, "--", r.Dir, dir)
+		clone := func(how string) {
+			err = r.git().run("clone", "--quiet", how, "--origin=origin", "--branch="+r.Branch, "--", r.Dir, dir)
+		}
+		if !r.ifLocked(syscall.LOCK_SH, func() { clone("--no-hardlinks") }) { // Pack is replacing the files that it would copy
+			clone("--no-local")
+		}
 	}
 	if err == nil {
 		err = atTop(dir).run("remote", "remove", "origin")

@@ -29,15 +29,17 @@ func (r Repo) Pack() error {
 	return err
 }
 
-// ifLocked runs do under a lock on the repository's folder, if that is to be had at once. It never
-// waits, because any agent can take that lock.
-func (r Repo) ifLocked(how int, do func()) {
+// ifLocked runs do under a lock on the repository's folder, if that is to be had at once, and
+// reports whether it did. It never waits, because any agent can take that lock.
+func (r Repo) ifLocked(how int, do func()) bool {
 	dir, err := os.Open(r.Dir)
 	if err != nil {
-		return
+		return false
 	}
 	defer dir.Close()
-	if syscall.Flock(int(dir.Fd()), how|syscall.LOCK_NB) == nil {
-		do()
+	if syscall.Flock(int(dir.Fd()), how|syscall.LOCK_NB) != nil {
+		return false
 	}
+	do()
+	return true
 }

@@ -33,4 +33,8 @@ func TestPackAndCloneKeepOutOfEachOthersWay(t *testing.T) {
 	c := Checkout{Dir: filepath.Join(folder(t), "clone")}
 	r.ifLocked(syscall.LOCK_EX, func() { ok(t, c.Clone(r)) })
 	prints(t, c.Dir, packCount+"; cat a", "count: 0\npacks: 1\n16") // sent, and not copied
+
+	rehearsal := filepath.Join(folder(t), "copy")
+	r.ifLocked(syscall.LOCK_EX, func() { ok(t, r.Copy(rehearsal)) })
+	prints(t, rehearsal, packCount+"; cat a", "count: 0\npacks: 1\n16")
 }
