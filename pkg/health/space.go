@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -129,11 +130,13 @@ func (p *pass) dropTranscripts() error {
 		}
 		return nil
 	})
-	return errors.Join(err, p.dropConversations(p.Home.ClaudeDir(), "roles/*/projects/*/*.jsonl"),
-		p.dropConversations(p.Home.CodexDir(), "roles/*/sessions/*/*/*/*.jsonl"))
+	return errors.Join(err, p.dropConversations(p.Home.ClaudeDir(), "roles/*/projects/*/[^.]*.jsonl"),
+		p.dropConversations(p.Home.ClaudeDir(), "roles/*/session-env/*"),
+		p.dropConversations(p.Home.CodexDir(), "roles/*/sessions/*/*/*/[^.]*.jsonl"))
 }
 
-// dropConversations stays inside the client's folder, where a run may have put links.
+// dropConversations removes what is old and matches, with the folder of the same name in which
+// Claude Code keeps long outputs. It stays inside the client's folder, where a run may have put links.
 func (p *pass) dropConversations(dir, pattern string) error {
 	root, err := os.OpenRoot(dir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -145,7 +148,7 @@ func (p *pass) dropConversations(dir, pattern string) error {
 	paths, err := fs.Glob(root.FS(), pattern)
 	for _, path := range paths {
 		if info, gone := root.Lstat(path); gone == nil && p.now.Sub(info.ModTime()) > keepFor {
-			err = errors.Join(err, root.Remove(path))
+			err = errors.Join(err, root.RemoveAll(strings.TrimSuffix(path, ".jsonl")), root.RemoveAll(path))
 			_ = root.Remove(filepath.Dir(path)) // fails, as it should, unless the folder is empty
 		}
 	}
