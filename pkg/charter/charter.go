@@ -44,8 +44,8 @@ func versionFile(h home.Home, role, version string) string {
 	return h.Path(folder, role, version+".md")
 }
 
-// Keep saves the text that a role has now, and returns its version.
-func Keep(h home.Home, role string) (string, error) {
+// keep saves the text that a role has now, and returns its version.
+func keep(h home.Home, role string) (string, error) {
 	text, version, err := h.Charter(role)
 	if err != nil {
 		return "", err
@@ -57,8 +57,8 @@ func Keep(h home.Home, role string) (string, error) {
 	return version, cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), durable.Write(path, []byte(text), 0o600), os.Chtimes(path, now, now))
 }
 
-// Versions lists a role's versions: the one in force, and then the others, latest first.
-func Versions(h home.Home, role string) ([]Version, error) {
+// versionsOf lists a role's versions: the one in force, and then the others, latest first.
+func versionsOf(h home.Home, role string) ([]Version, error) {
 	if _, err := h.Role(role); err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func Versions(h home.Home, role string) ([]Version, error) {
 
 // Text returns the text of a version, which may be typed as its first few characters. "" is the one in force.
 func Text(h home.Home, role, typed string) (text, version string, err error) {
-	versions, err := Versions(h, role)
+	versions, err := versionsOf(h, role)
 	if err != nil {
 		return "", "", err
 	}
@@ -97,7 +97,7 @@ func Text(h home.Home, role, typed string) (text, version string, err error) {
 
 // Previous is the version that the one in force replaced.
 func Previous(h home.Home, role string) (string, error) {
-	versions, err := Versions(h, role)
+	versions, err := versionsOf(h, role)
 	if err != nil {
 		return "", err
 	}
@@ -107,8 +107,8 @@ func Previous(h home.Home, role string) (string, error) {
 	return versions[1].Version, nil
 }
 
-// Diff is the unified diff between two texts, or "" if they are the same.
-func Diff(role, old, next string) string {
+// unified is the unified diff between two texts, or "" if they are the same.
+func unified(role, old, next string) string {
 	name := "agents/" + role + "/" + File
 	_, patch, _ := strings.Cut(string(diff.Diff("a/"+name, []byte(old), "b/"+name, []byte(next))), "\n")
 	return patch
@@ -116,15 +116,11 @@ func Diff(role, old, next string) string {
 
 // install makes text the role's charter, whole or not at all, and keeps the one that it replaces.
 func install(h home.Home, role, text string) (version string, err error) {
-	if _, err := Keep(h, role); err != nil {
+	if _, err := keep(h, role); err != nil {
 		return "", err
 	}
-	path, err := filepath.EvalSymlinks(h.Path("agents", role, File)) // it may be kept among the owner's dotfiles
-	if err != nil {
+	if err := home.WriteFile(h.Path("agents", role, File), text); err != nil {
 		return "", err
 	}
-	if err := durable.Write(path, []byte(text), 0o600); err != nil {
-		return "", err
-	}
-	return Keep(h, role)
+	return keep(h, role)
 }

@@ -31,28 +31,28 @@ func (r Row) Note() string {
 	case r.Proposal != 0:
 		return fmt.Sprintf("see `crew charter diff %s`, then approve or decline %d", r.Role, r.Proposal)
 	case r.Baseline != nil:
-		return fmt.Sprintf("judged on %d tasks, against %s before it", Probation, r.Baseline)
+		return fmt.Sprintf("judged on %d tasks, against %s before it", probation, r.Baseline)
 	}
 	return ""
 }
 
-// List returns a row for each of a role's versions, in the order of Versions.
+// List returns a row for each of a role's versions, in the order of versionsOf.
 func List(h home.Home, b *board.Board, role string) (rows []Row, err error) {
-	versions, err := Versions(h, role)
+	versions, err := versionsOf(h, role)
 	if err != nil {
 		return nil, err
 	}
-	s, err := StandingOf(b, role)
+	s, err := standingOf(b, role)
 	if err != nil {
 		return nil, err
 	}
-	tries, err := Sample{Role: role, Runs: listRuns}.Tries(b)
+	tries, err := sample{Role: role, Runs: listRuns}.Tries(b)
 	if err != nil {
 		return nil, err
 	}
 	for _, v := range versions {
 		own := slices.DeleteFunc(slices.Clone(tries), func(t Try) bool { return t.Run.Charter != v.Version || t.Mark == Pending })
-		row := Row{Role: role, Version: v, State: "earlier", Tally: Count(own)}
+		row := Row{Role: role, Version: v, State: "earlier", Tally: tallyOf(own)}
 		for _, try := range own {
 			row.CostUSD += board.TotalOf(try.Run).CostUSD
 		}

@@ -35,8 +35,8 @@ type Tally struct {
 
 func (t Tally) String() string { return fmt.Sprintf("%d bad of %d", t.Bad, t.Tasks) }
 
-// Count tallies tries.
-func Count(tries []Try) (t Tally) {
+// tallyOf tallies tries.
+func tallyOf(tries []Try) (t Tally) {
 	for _, try := range tries {
 		if try.Mark != Pending {
 			t.Tasks++
@@ -48,8 +48,8 @@ func Count(tries []Try) (t Tally) {
 	return t
 }
 
-// A Sample chooses the latest tries of a role.
-type Sample struct {
+// A sample chooses the latest tries of a role.
+type sample struct {
 	Role string
 	// Version is "" for all. After leaves out the runs up to that one.
 	Version string
@@ -59,7 +59,7 @@ type Sample struct {
 }
 
 // Tries returns the sample, oldest first.
-func (s Sample) Tries(b *board.Board) (tries []Try, err error) {
+func (s sample) Tries(b *board.Board) (tries []Try, err error) {
 	recent, err := b.Recent(s.Role, "", s.Runs)
 	if err != nil {
 		return nil, err

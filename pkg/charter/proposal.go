@@ -42,7 +42,7 @@ func Draft(h home.Home, b *board.Board, role, old, next string) (p task.Proposal
 	if old == "" {
 		changed = strings.TrimRight(text, "\n") + "\n\n" + next + "\n"
 	}
-	s, err := StandingOf(b, role)
+	s, err := standingOf(b, role)
 	switch n := strings.Count(text, old); {
 	case err != nil:
 		return p, "", err
@@ -61,8 +61,8 @@ func Draft(h home.Home, b *board.Board, role, old, next string) (p task.Proposal
 		}
 	}
 	p = task.Proposal{Kind: Kind, Name: role, Files: map[string]string{File: changed}, Values: map[string][]string{"base": {base}}}
-	_, err = Keep(h, role)
-	return p, Diff(role, text, changed), err
+	_, err = keep(h, role)
+	return p, unified(role, text, changed), err
 }
 
 // Compare is the diff between two versions. With none given it is that of the open proposal, or
@@ -84,5 +84,5 @@ func Compare(h home.Home, b *board.Board, role, from, to string) (string, error)
 		return "", err
 	}
 	old, _, err := Text(h, role, from)
-	return Diff(role, old, next), err
+	return unified(role, old, next), err
 }

@@ -2,8 +2,8 @@ package charter
 
 // The rule of probation. docs/charters.md gives its error rates, which a test works out exactly.
 const (
-	// Probation is how many tasks a new version is judged on.
-	Probation = 20
+	// probation is how many tasks a new version is judged on.
+	probation = 20
 	// The old version is represented by its latest tasks, between these many. Too few are filled
 	// up with good and bad ones in equal parts: Oracle changes a charter that did badly, not a perfect one.
 	leastBaseline, mostBaseline = 10, 40
@@ -40,7 +40,7 @@ func choose(n, k int) float64 {
 // which it stopped. Failures show sooner than successes, which wait for a review, so a pending
 // task counts as good until it is known not to be.
 func judge(old Tally, tries []Try) (next Tally, fails, passes bool) {
-	tries = tries[:min(len(tries), Probation)]
+	tries = tries[:min(len(tries), probation)]
 	for _, try := range tries {
 		if next.Tasks++; try.Mark == Bad {
 			next.Bad++
@@ -49,5 +49,5 @@ func judge(old Tally, tries []Try) (next Tally, fails, passes bool) {
 			return next, true, false
 		}
 	}
-	return next, false, Count(tries).Tasks == Probation
+	return next, false, tallyOf(tries).Tasks == probation
 }

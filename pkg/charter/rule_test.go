@@ -16,7 +16,7 @@ func reverts(measured int, before, after float64) (sum float64) {
 	for bad := range measured + 1 {
 		weight := choose(measured, bad) * math.Pow(before, float64(bad)) * math.Pow(1-before, float64(measured-bad))
 		going := []float64{1} // by the number of bad tasks so far
-		for n := 1; n <= Probation; n++ {
+		for n := 1; n <= probation; n++ {
 			next := make([]float64, n+1)
 			for k, p := range going {
 				next[k] += p * (1 - after)

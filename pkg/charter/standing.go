@@ -11,8 +11,8 @@ import (
 	"nightcrew/pkg/task"
 )
 
-// A Standing is what the board keeps about one role's charter.
-type Standing struct {
+// A standing is what the board keeps about one role's charter.
+type standing struct {
 	Trial *Trial `json:"trial,omitempty"`
 	// Studied is the newest run that Oracle has been shown, and Woken is when that was.
 	Studied int64     `json:"studied,omitempty"`
@@ -30,24 +30,24 @@ type Trial struct {
 	After int64 `json:"after"`
 }
 
-// The bounds on how many runs are read for a baseline or a trial, and on Standing.Failed.
+// The bounds on how many runs are read for a baseline or a trial, and on standing.Failed.
 const (
 	trialRuns = 200
 	maxFailed = 20
 )
 
-// StandingOf reads a role's standing.
-func StandingOf(b *board.Board, role string) (Standing, error) {
-	return board.Kept[Standing](b, "charter:"+role)
+// standingOf reads a role's standing.
+func standingOf(b *board.Board, role string) (standing, error) {
+	return board.Kept[standing](b, "charter:"+role)
 }
 
-func (s Standing) record(tx *board.Tx, role, what, text string) {
+func (s standing) record(tx *board.Tx, role, what, text string) {
 	board.Keep(tx, task.Event{Type: "charter." + what, Role: role, Text: text}, "charter:"+role, s)
 }
 
 // tries returns the trial's tries so far.
 func (t Trial) tries(b *board.Board, role string) ([]Try, error) {
-	return Sample{Role: role, Version: t.Version, After: t.After, Runs: trialRuns}.Tries(b)
+	return sample{Role: role, Version: t.Version, After: t.After, Runs: trialRuns}.Tries(b)
 }
 
 // Apply puts an approved proposal in force, on probation. It refuses one whose role has had
@@ -61,11 +61,11 @@ func Apply(h home.Home, tx *board.Tx, q task.Question) error {
 	if current != base && now != text {
 		return fault.Usage("%s's charter was edited after this was proposed; use `crew charter decline %d`, and copy by hand what you want of it", role, q.ID)
 	}
-	s, err := StandingOf(tx.Board, role)
+	s, err := standingOf(tx.Board, role)
 	if err != nil {
 		return err
 	}
-	before, err := Sample{Role: role, Version: base, Runs: trialRuns}.Tries(tx.Board)
+	before, err := sample{Role: role, Version: base, Runs: trialRuns}.Tries(tx.Board)
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func Apply(h home.Home, tx *board.Tx, q task.Question) error {
 	if err != nil {
 		return err
 	}
-	s.Trial = &Trial{Previous: base, Baseline: Count(latest(before, mostBaseline)), After: append(last, task.Run{})[0].ID}
+	s.Trial = &Trial{Previous: base, Baseline: tallyOf(latest(before, mostBaseline)), After: append(last, task.Run{})[0].ID}
 	if s.Trial.Version, err = install(h, role, text); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func latest(tries []Try, most int) []Try {
 
 // Revert puts an earlier version back in force, and ends a probation. The text that it replaces is kept.
 func Revert(h home.Home, tx *board.Tx, role, to, why string) (version string, err error) {
-	s, err := StandingOf(tx.Board, role)
+	s, err := standingOf(tx.Board, role)
 	if err != nil {
 		return "", err
 	}
@@ -110,7 +110,7 @@ func Revert(h home.Home, tx *board.Tx, role, to, why string) (version string, er
 }
 
 // weigh ends the role's probation, if the rule has decided or the owner has edited the charter.
-func (s Standing) weigh(h home.Home, tx *board.Tx, role, current string) error {
+func (s standing) weigh(h home.Home, tx *board.Tx, role, current string) error {
 	trial := *s.Trial
 	tries, err := trial.tries(tx.Board, role)
 	if err != nil {

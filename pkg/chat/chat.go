@@ -16,6 +16,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -32,9 +33,6 @@ import (
 	"nightcrew/pkg/runner"
 	"nightcrew/pkg/world"
 )
-
-// TokenName is the bot's token in secrets.env.
-const TokenName = "TELEGRAM_BOT_TOKEN"
 
 // self is the sender of replies by code, and the actor of the bridge's events.
 const self = "chat"
@@ -54,7 +52,7 @@ type settings struct {
 }
 
 func (c config) bot() bot {
-	return bot{cmp.Or(strings.TrimRight(c.URL, "/"), "https://api.telegram.org"), c.secrets[TokenName]}
+	return bot{cmp.Or(strings.TrimRight(c.URL, "/"), "https://api.telegram.org"), c.secrets[home.ChatToken]}
 }
 
 func (c config) redact(text string) string {
@@ -118,7 +116,7 @@ func (b *bridge) config() (c config, err error) {
 	loaded, badSettings := b.home.Load()
 	secrets, badSecrets := b.home.Secrets()
 	if badSecrets == nil && b.pairing == nil {
-		badSecrets = checkToken(secrets[TokenName])
+		badSecrets = checkToken(secrets[home.ChatToken])
 	}
 	last := b.remember(func(s *state) {
 		if badSettings == nil {
@@ -126,7 +124,7 @@ func (b *bridge) config() (c config, err error) {
 		}
 		if badSecrets == nil {
 			if b.secrets = secrets; b.pairing != nil {
-				b.secrets[TokenName] = b.pairing.token
+				b.secrets[home.ChatToken] = b.pairing.token
 			}
 		}
 		c.secrets = b.secrets
@@ -146,7 +144,7 @@ var errUnpaired = fault.Config("no owner is paired; run `crew-chat setup`")
 
 func (c config) warn(err error) {
 	if err != nil {
-		cli.Warn(home.ChatProgram, fmt.Errorf("%s", c.redact(err.Error())))
+		cli.Warn(home.ChatProgram, errors.New(c.redact(err.Error())))
 	}
 }
 

@@ -34,6 +34,19 @@ type richText struct {
 	} `json:"text"`
 }
 
+// A pageBody makes a page or, with children alone, adds to one.
+type pageBody struct {
+	Parent struct {
+		ID string `json:"page_id"`
+	} `json:"parent,omitzero"`
+	Properties struct {
+		Title struct {
+			Text []richText `json:"title"`
+		} `json:"title"`
+	} `json:"properties,omitzero"`
+	Children []block `json:"children"`
+}
+
 func plain(text string) []richText {
 	items := make([]richText, 1)
 	items[0].Text.Content = text
@@ -88,17 +101,15 @@ func (c config) publish(ctx context.Context, title, text string) (string, error)
 	}
 	var page struct{ ID, URL string }
 	for children := range slices.Chunk(blocks, blocksAtOnce) {
-		body := struct {
-			Parent     fields                           `json:"parent,omitempty"`
-			Properties map[string]map[string][]richText `json:"properties,omitempty"`
-			Children   []block                          `json:"children"`
-		}{Children: children}
-		method, path, into := http.MethodPatch, "/v1/blocks/"+url.PathEscape(page.ID)+"/children", any(&struct{}{})
+		var err error
+		body := pageBody{Children: children}
 		if page.ID == "" {
-			method, path, into = http.MethodPost, "/v1/pages", &page
-			body.Parent, body.Properties = fields{"page_id": c.Notion.Page}, map[string]map[string][]richText{"title": {"title": plain(title)}}
+			body.Parent.ID, body.Properties.Title.Text = c.Notion.Page, plain(title)
+			err = c.notion(ctx, http.MethodPost, "/v1/pages", asJSON(body), &page)
+		} else {
+			err = c.notion(ctx, http.MethodPatch, "/v1/blocks/"+url.PathEscape(page.ID)+"/children", asJSON(body), &struct{}{})
 		}
-		if err := c.notion(ctx, method, path, asJSON(body), into); err != nil {
+		if err != nil {
 			return "", err
 		}
 	}

@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -36,7 +33,7 @@ func (p *pairing) accepts(m *message) bool {
 func Setup(ctx context.Context, h home.Home, token string, out io.Writer) error {
 	secrets, err := h.Secrets()
 	if token == "" {
-		token = secrets[TokenName]
+		token = secrets[home.ChatToken]
 	}
 	if err := errors.Join(err, checkToken(token)); err != nil {
 		return err
@@ -73,7 +70,7 @@ func Setup(ctx context.Context, h home.Home, token string, out io.Writer) error 
 }
 
 func (p *poller) pair(c config, key string, owner int64) error {
-	if err := saveToken(p.home, p.pairing.token); err != nil {
+	if err := p.home.SetSecret(home.ChatToken, p.pairing.token); err != nil {
 		return err
 	}
 	if err := durable.Write(p.home.ChatOwnerFile(), fmt.Appendln(nil, owner), 0o600); err != nil {
@@ -81,21 +78,4 @@ func (p *poller) pair(c config, key string, owner int64) error {
 	}
 	p.pairing.owner = owner
 	return p.reply(c, mail.Message{Key: key, Body: "You are paired. " + help()})
-}
-
-// saveToken replaces the token's line in secrets.env, and keeps all others.
-func saveToken(h home.Home, token string) error {
-	path := h.SecretsFile()
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	text, err := home.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	lines := slices.DeleteFunc(strings.Split(strings.TrimRight(text, "\n"), "\n"), func(line string) bool {
-		name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		return strings.TrimSpace(name) == TokenName
-	})
-	return durable.Write(path, []byte(strings.Join(append(lines, TokenName+"="+token+"\n"), "\n")), 0o600)
 }

@@ -8,11 +8,9 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
-	"nightcrew/pkg/cli"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
 	"nightcrew/pkg/proc"
@@ -83,17 +81,11 @@ func (c config) endpoint(s home.Speech, kind string, body payload) (request, err
 
 // local runs one of the owner's speech commands in the home, and returns its stdout.
 func (b *bridge) local(ctx context.Context, argv []string, stdin []byte, env ...string) ([]byte, error) {
-	if argv = slices.Clone(argv); strings.Contains(argv[0], "/") {
-		argv[0] = b.home.Resolve(argv[0])
-	}
-	var out bytes.Buffer
-	complaint := proc.NewTail(300)
-	exit, err := proc.Run(ctx, proc.Command{
-		Argv: argv, Dir: string(b.home), Env: append(os.Environ(), env...), Timeout: speechPatience,
-		Stdin: bytes.NewReader(stdin), Stdout: &out, Stderr: complaint,
+	out, err := proc.Output(ctx, proc.Command{
+		Argv: argv, Dir: string(b.home), Env: append(os.Environ(), env...), Timeout: speechPatience, Stdin: bytes.NewReader(stdin),
 	})
-	if err == nil && !exit.OK() {
-		err = fmt.Errorf("%s %s: %s", argv[0], exit, cli.Line(complaint.String(), 300))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", argv[0], err)
 	}
-	return out.Bytes(), err
+	return out, nil
 }

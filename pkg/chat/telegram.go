@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 
 	"nightcrew/pkg/fault"
+	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
 )
 
@@ -33,7 +34,7 @@ func checkToken(token string) error {
 	const digits = "0123456789"
 	id, secret, _ := strings.Cut(token, ":")
 	if id == "" || secret == "" || strings.Trim(id, digits) != "" || strings.Trim(strings.ToLower(secret), digits+"abcdefghijklmnopqrstuvwxyz-_") != "" {
-		return fault.Config("%s is not set to a token such as 123456:ABC-def; get one from @BotFather, and give it to `crew-chat setup`", TokenName)
+		return fault.Config("%s is not set to a token such as 123456:ABC-def; get one from @BotFather, and give it to `crew-chat setup`", home.ChatToken)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"nightcrew/pkg/desk"
+	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
 	"nightcrew/pkg/world"
 )
@@ -41,7 +42,7 @@ func (p *poller) failed(c config, err error) {
 		p.conflict = world.Now()
 		err = fmt.Errorf("%w; stop the other program or webhook that uses this bot", err)
 	case http.StatusUnauthorized:
-		err = fmt.Errorf("%w; put a valid %s in secrets.env", err, TokenName)
+		err = fmt.Errorf("%w; put a valid %s in secrets.env", err, home.ChatToken)
 	}
 	if reason := c.redact(err.Error()); reason != p.recall().Deaf {
 		c.warn(err)

@@ -10,6 +10,9 @@ import (
 // ChatProgram is the Telegram bridge, and the name of its watch.
 const ChatProgram = "crew-chat"
 
+// ChatToken is the name in secrets.env of the bot's token.
+const ChatToken = "TELEGRAM_BOT_TOKEN"
+
 // Chat is the [chat] table. It holds no secret, only the names of some.
 type Chat struct {
 	// URL is that of the Bot API, for a server of one's own.

@@ -3,7 +3,6 @@ package home
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"nightcrew/pkg/task"
 )
@@ -20,12 +19,7 @@ type Codex struct {
 }
 
 // CodexBin is the Codex client, as a name on PATH or an absolute path.
-func (c *Crew) CodexBin() string {
-	if strings.Contains(c.Codex.Bin, "/") {
-		return c.Resolve(c.Codex.Bin)
-	}
-	return cmp.Or(c.Codex.Bin, "codex")
-}
+func (c *Crew) CodexBin() string { return cmp.Or(c.Codex.Bin, "codex") }
 
 // CodexDir is the crew's own configuration folder for the Codex client.
 func (h Home) CodexDir() string { return h.Path("codex") }

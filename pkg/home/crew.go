@@ -21,7 +21,7 @@ func (h Home) Crew() (*Crew, error) {
 	if err != nil {
 		return nil, err
 	}
-	if problem := settings.deployProblem(); problem != "" {
+	if problem := settings.leakProblem(); problem != "" {
 		return nil, fault.Config("%s: %s", h.SettingsFile(), problem)
 	}
 	c := &Crew{Home: h, Settings: settings, Roles: map[string]Role{}}
@@ -76,3 +76,11 @@ func (c *Crew) RunCap(role string) float64 { return cmp.Or(c.Roles[role].RunBudg
 
 // DayCap is the most that a role may spend in a day, or zero for no cap.
 func (c *Crew) DayCap(role string) float64 { return cmp.Or(c.Roles[role].DayBudget, c.Budget.Role) }
+
+// KeptForChief is what other roles may not spend of the day's cap: at most a fifth of it.
+func (c *Crew) KeptForChief() float64 {
+	if _, ok := c.Roles[Chief]; !ok {
+		return 0
+	}
+	return min(c.Chief.Budget, c.Budget.Day/5)
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -13,24 +14,29 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"nightcrew/pkg/durable"
 	"nightcrew/pkg/fault"
 )
 
 const (
 	// MaxText bounds a charter, a note, a task's body and a message.
 	MaxText = 1 << 20
-	// maxSettings bounds a TOML file, whose decoding slows with the square of its keys.
+	// The bounds of a TOML file. Refusing unknown keys takes their number times that of the lines.
 	maxSettings = 64 << 10
+	maxKeys     = 2000
 )
 
 // Text decodes r as UTF-8, or as whatever its byte order mark says.
-func Text(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-}
+func Text(r io.Reader) io.Reader { return transform.NewReader(r, decoder()) }
+
+func decoder() transform.Transformer { return unicode.BOMOverride(unicode.UTF8.NewDecoder()) }
 
 // ReadText reads all of r as Text with Unix line ends. It refuses more than MaxText bytes.
 func ReadText(r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(Text(r), MaxText+1))
+	data, err := io.ReadAll(io.LimitReader(r, 3*MaxText)) // UTF-16 may take twice the room
+	if err == nil {
+		data, _, err = transform.Bytes(decoder(), data) // Text's buffers would cost more than a small file
+	}
 	if len(data) > MaxText {
 		return "", fault.Usage("the text is over the limit of 1 MiB; shorten it")
 	}
@@ -54,6 +60,15 @@ func ReadFile(path string) (string, error) {
 	return text, nil
 }
 
+// WriteFile replaces a file that the owner also edits. It follows a link, since the file may be
+// kept among their dotfiles.
+func WriteFile(path, text string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return durable.Write(path, []byte(text), 0o600)
+}
+
 // DecodeFile reads a TOML file over the defaults in v, and refuses keys that v does not have.
 func DecodeFile(path string, v any) error {
 	text, err := ReadFile(path)
@@ -66,6 +81,9 @@ func DecodeFile(path string, v any) error {
 func decode(path, text string, v any) error {
 	if len(text) > maxSettings {
 		return fault.Config("%s is over the limit of 64 KiB; shorten it", path)
+	}
+	if max(strings.Count(text, "\n"), strings.Count(text, "=")) > maxKeys {
+		return fault.Config("%s is over the limit of 2,000 lines or keys; shorten it", path)
 	}
 	if before, _, lost := strings.Cut(text, "\uFFFD"); lost { // a path or a command would be another
 		return fault.Config("%s:%d: a character is not UTF-8; save the file as UTF-8", path, 1+strings.Count(before, "\n"))
@@ -110,7 +128,13 @@ func (d *Duration) UnmarshalText(text []byte) (err error) {
 // ValidName reports whether name can be that of a role or a project. Such names become
 // folders and mail addresses.
 func ValidName(name string) bool {
-	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	return name != "" && len(name) <= 64 && strings.Contains(letters, name[:1]) &&
-		strings.Trim(name, letters+"-_") == ""
+	return name != "" && len(name) <= 64 && name[0] != '-' && name[0] != '_' && isWord(name, "")
+}
+
+// isWord reports that text has only ASCII letters, digits, -, _ and the characters in more.
+func isWord(text, more string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		fits := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' || r == '_'
+		return !fits && !strings.ContainsRune(more, r)
+	})
 }

@@ -37,11 +37,7 @@ func (g GitHub) Hosted() (host, repo string) {
 }
 
 func (p Project) githubProblem() string {
-	word := func(text, more string) bool {
-		return strings.Trim(text, ".") != "" && !strings.ContainsFunc(text, func(r rune) bool {
-			return !ValidName("a"+string(r)) && !strings.ContainsRune(more, r)
-		})
-	}
+	word := func(text, more string) bool { return strings.Trim(text, ".") != "" && isWord(text, more) }
 	host, repo := p.Hosted()
 	owner, name, _ := strings.Cut(repo, "/")
 	switch {

@@ -69,3 +69,20 @@ func (h Home) AddGrant(role string, g Grant) error {
 	}
 	return durable.Write(h.grantsFile(role), append([]byte("# Rights that the owner approved, on top of agent.toml. Delete one to take it back.\n"), text...), 0o600)
 }
+
+// An MCP is a server that roles can name: a command, or a URL.
+type MCP struct {
+	Command []string          `toml:"command"`
+	URL     string            `toml:"url"`
+	Env     map[string]string `toml:"env"`
+	// Secrets are names from secrets.env for a command's environment. Token is the name of a URL's bearer token.
+	Secrets []string `toml:"secrets"`
+	Token   string   `toml:"token"`
+}
+
+func (m MCP) problem(name string) string {
+	if !ValidName(name) || (len(m.Command) == 0) == (m.URL == "") {
+		return "needs a name of letters, digits, - and _, and either command or url"
+	}
+	return ""
+}

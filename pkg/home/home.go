@@ -1,4 +1,8 @@
 // Package home knows where a crew keeps things, and reads its settings, roles and secrets.
+//
+// People write those files, so each is checked whole as it is read. A method named problem returns
+// the first thing that is wrong, with what to do about it, or "". Every program links this package,
+// so nothing in it runs at start-up.
 package home
 
 import (
@@ -8,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"nightcrew/pkg/fault"
 )
@@ -139,8 +144,23 @@ func (h Home) Resolve(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
-	if user, err := os.UserHomeDir(); err == nil && (path == "~" || len(path) > 1 && path[:2] == "~/") {
+	if user, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
 		return filepath.Join(user, path[1:])
 	}
 	return h.Path(path)
+}
+
+func (h Home) resolveAll(paths []string) (resolved []string) {
+	for _, path := range paths {
+		resolved = append(resolved, h.Resolve(path))
+	}
+	return resolved
+}
+
+// resolveProgram is Resolve that leaves a bare name to be found on PATH.
+func (h Home) resolveProgram(program string) string {
+	if strings.Contains(program, "/") {
+		return h.Resolve(program)
+	}
+	return program
 }

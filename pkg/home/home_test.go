@@ -1,7 +1,10 @@
 package home
 
 import (
+	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 	"unicode/utf16"
@@ -59,5 +62,30 @@ func TestSettingsAsWindowsSavesThem(t *testing.T) {
 		if err != nil || s.Slots != 7 || s.Projects["app"].Repo != "/srv/größe" || s.Projects["odd"].Repo != odd.Repo {
 			t.Errorf("got %+v, %v", s, err)
 		}
+	}
+}
+
+func TestThousandsOfKeysAreRefusedUnread(t *testing.T) {
+	var lines, inline string
+	for i := range 7000 {
+		lines, inline = lines+fmt.Sprintf("[k%d]\n", i), inline+fmt.Sprintf("k%d=1,", i)
+	}
+	for _, text := range []string{lines, "budget = {" + inline + "run=1}"} {
+		if _, err := Home("/crew").parse(text); err == nil || !strings.Contains(err.Error(), "2,000") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestProgramsMayLieInTheUsersHome(t *testing.T) {
+	t.Setenv("HOME", "/user")
+	s, err := Home("/crew").parse(`notify = ["~/tell", "~/as-typed"]
+claude.bin = "~/claude"
+codex.bin = "bin/codex"
+chat.listen.command = ["~/listen"]
+chat.speak.command = ["say"]`)
+	got := slices.Concat(s.Notify, []string{s.Claude.Bin, s.Codex.Bin}, s.Chat.Listen.Command, s.Chat.Speak.Command)
+	if want := []string{"/user/tell", "~/as-typed", "/user/claude", "/crew/bin/codex", "/user/listen", "say"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

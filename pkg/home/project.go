@@ -2,6 +2,7 @@ package home
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,8 +11,6 @@ import (
 
 // Auto as a project's gate has the setup and the gate taken from the project's own files.
 const Auto = "auto"
-
-const judge = "judge"
 
 // UsualReviewer is who reviews a new project: judge, unless the team has none.
 func (h Home) UsualReviewer() string {
@@ -67,16 +66,9 @@ func (t projectTable) resolve(h Home, name string) Project {
 	}
 }
 
-func (h Home) resolveAll(paths []string) (resolved []string) {
-	for _, path := range paths {
-		resolved = append(resolved, h.Resolve(path))
-	}
-	return resolved
-}
-
-func (p Project) problem() string {
+func (p Project) problem(name string) string {
 	switch {
-	case !ValidName(p.Name) || p.Name == NoProject:
+	case !ValidName(name) || name == NoProject:
 		return `needs another name: letters, digits, - and _, and not "none"`
 	case p.Repo == "":
 		return `has no repo; add repo = "/path/to/the/repository"`
@@ -107,6 +99,33 @@ func (s Settings) SoleProject() string {
 	if len(s.Projects) == 1 {
 		for name := range s.Projects {
 			return name
+		}
+	}
+	return ""
+}
+
+// Shipping is a project's keys for deploying. All but Deploy also apply to `crew run --deploy`.
+type Shipping struct {
+	Deploy   string `toml:"deploy"`
+	Health   string `toml:"health"`
+	Rollback string `toml:"rollback"`
+	// DeployTimeout bounds the deploy, and the rollback. HealthTimeout is how long the check is tried for.
+	DeployTimeout Duration `toml:"deploy_timeout"`
+	HealthTimeout Duration `toml:"health_timeout"`
+	// DeploySecrets and DeployWritable are given to those three commands, and the secrets to nothing else.
+	DeploySecrets  []string `toml:"deploy_secrets"`
+	DeployWritable []string `toml:"deploy_writable"`
+	// DeployUnconfined is for commands that need what the sandbox denies, such as ~/.ssh or Docker's socket.
+	DeployUnconfined bool `toml:"deploy_unconfined"`
+}
+
+func (p Project) shippingProblem() string {
+	if p.Deploy != "" && strings.TrimSpace(p.Deploy) == "" {
+		return "has a blank deploy; give the command, or remove the key"
+	}
+	for _, name := range p.DeploySecrets {
+		if slices.Contains(Credentials, name) || name == CodexKey {
+			return "has " + name + " in deploy_secrets, which is the model client's login; give the deploy a secret of another name"
 		}
 	}
 	return ""

@@ -3,7 +3,6 @@ package home
 import (
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,9 +12,8 @@ import (
 // Register appends a project to crew.toml, unless that would leave the file broken.
 func (h Home) Register(p Project) error {
 	return h.rewrite(func(text string) string {
-		text += fmt.Sprintf("\n[projects.%s]\nrepo = %s\nbranch = %s\nsetup = %s\ngate = %s\n",
-			p.Name, quote(p.Repo), quote(p.Branch), quote(p.Setup), quote(p.Gate))
-		return text + "review = " + quote(p.Review) + "\n"
+		return text + fmt.Sprintf("\n[projects.%s]\nrepo = %s\nbranch = %s\nsetup = %s\ngate = %s\nreview = %s\n",
+			p.Name, quote(p.Repo), quote(p.Branch), quote(p.Setup), quote(p.Gate), quote(p.Review))
 	})
 }
 
@@ -54,11 +52,7 @@ func (h Home) rewrite(change func(string) string) error {
 	if _, err := h.parse(text); err != nil {
 		return fmt.Errorf("cannot change the project by itself: %w", err)
 	}
-	path, err := filepath.EvalSymlinks(h.SettingsFile()) // it may be kept among the owner's dotfiles
-	if err != nil {
-		return err
-	}
-	return durable.Write(path, []byte(text), 0o600)
+	return WriteFile(h.SettingsFile(), text)
 }
 
 // quote writes a TOML string. JSON's escapes are all TOML's too.

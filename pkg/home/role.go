@@ -1,6 +1,7 @@
 package home
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -15,6 +16,18 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"nightcrew/pkg/fault"
+)
+
+// The names that mean something to code. All other roles are only data.
+const (
+	// Owner is the person whom the crew works for, and no role.
+	Owner = "owner"
+	// Chief is the role that the owner talks to. It only delegates, and has a slot of its own.
+	Chief = "chief"
+	// Conductor picks among ready tasks. Shipper's finished tasks are releases. judge reviews by default.
+	Conductor = "conductor"
+	Shipper   = "shipper"
+	judge     = "judge"
 )
 
 // The runners that a role can have.
@@ -75,7 +88,8 @@ func (h Home) Role(name string) (Role, error) {
 	if err != nil {
 		return Role{}, err
 	}
-	if r.Grant = r.plus(granted); r.Conversation {
+	r.Grant = r.plus(granted)
+	if r.Conversation {
 		r.Slots = 1
 	}
 	if problem := r.problem(); problem != "" {
@@ -122,6 +136,18 @@ func (r Role) MayChange(file string) bool {
 	})
 }
 
+// Contends returns a resource that two roles cannot use at once, or "".
+func (r Role) Contends(other Role) string {
+	claims := func(a, b Role) string {
+		i := slices.IndexFunc(a.Exclusive, func(name string) bool { return slices.Contains(b.Exclusive, name) || slices.Contains(b.MCP, name) })
+		if i < 0 {
+			return ""
+		}
+		return a.Exclusive[i]
+	}
+	return cmp.Or(claims(r, other), claims(other, r))
+}
+
 // HasRole reports whether the role exists, without reading it.
 func (h Home) HasRole(name string) bool {
 	if !ValidName(name) || name == Owner {
@@ -143,10 +169,9 @@ func (h Home) Recipient(name string) string {
 func (h Home) RoleNames() (names []string) {
 	entries, _ := os.ReadDir(h.Path("agents")) // no folder, no roles
 	for _, e := range entries {
-		if e.Type().IsRegular() || !h.HasRole(e.Name()) {
-			continue
+		if !e.Type().IsRegular() && h.HasRole(e.Name()) {
+			names = append(names, e.Name())
 		}
-		names = append(names, e.Name())
 	}
 	return names
 }

@@ -41,6 +41,14 @@ type Claude struct {
 	Env map[string]string `toml:"env"`
 }
 
+// ChiefSettings is the [chief] table.
+type ChiefSettings struct {
+	// Name is what the owner calls the chief.
+	Name string `toml:"name"`
+	// Budget is the part of budget.day, in dollars, that other roles leave for the chief.
+	Budget float64 `toml:"budget"`
+}
+
 // Budget holds the caps, in dollars at list price. Zero turns a cap off.
 type Budget struct {
 	Run  float64 `toml:"run"`
@@ -60,12 +68,6 @@ func (b Budget) String() string {
 	}
 	return fmt.Sprintf("Caps, at list price: %s a run, %s a task, %s a role a day, %s a day ([budget] in crew.toml).", caps...)
 }
-
-// The Conductor's name, and the name of the person whom the crew works for.
-const (
-	Conductor = "conductor"
-	Owner     = "owner"
-)
 
 // Defaults are the settings of an empty crew.toml.
 func Defaults() Settings {
@@ -98,13 +100,25 @@ func (h Home) parse(text string) (Settings, error) {
 	for name, table := range file.Projects {
 		s.Projects[name] = table.resolve(h, name)
 	}
-	if strings.Contains(s.Claude.Bin, "/") {
-		s.Claude.Bin = h.Resolve(s.Claude.Bin)
+	s.Claude.Bin, s.Codex.Bin = h.resolveProgram(s.Claude.Bin), h.resolveProgram(s.Codex.Bin)
+	for _, command := range s.commands() {
+		if len(command) > 0 {
+			command[0] = h.resolveProgram(command[0])
+		}
 	}
-	if problem := cmp.Or(s.problem(), s.Limits.problem(), s.watchProblem(), s.mcpProblem(), s.Chat.problem(), s.Report.problem()); problem != "" {
+	if problem := s.problem(); problem != "" {
 		return Settings{}, fault.Config("%s: %s", h.SettingsFile(), problem)
 	}
 	return s, nil
+}
+
+// commands lists those that run in the home, and not in a checkout.
+func (s Settings) commands() [][]string {
+	all := [][]string{s.Notify, s.Chat.Listen.Command, s.Chat.Speak.Command}
+	for _, w := range s.Watch {
+		all = append(all, w.Restart)
+	}
+	return all
 }
 
 func (s Settings) problem() string {
@@ -126,9 +140,15 @@ func (s Settings) problem() string {
 			return "claude.env holds " + name + "; move it to secrets.env, where it is kept from logs"
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Projects)) {
-		if problem := s.Projects[name].problem(); problem != "" {
-			return "[projects." + name + "] " + problem
+	return cmp.Or(tableProblem("projects", s.Projects, Project.problem), s.Limits.problem(), tableProblem("watch", s.Watch, Watch.problem),
+		tableProblem("mcp", s.MCP, MCP.problem), s.Chat.problem(), s.Report.problem())
+}
+
+// tableProblem returns the first problem of the tables [kind.NAME].
+func tableProblem[T any](kind string, tables map[string]T, problem func(table T, name string) string) string {
+	for _, name := range slices.Sorted(maps.Keys(tables)) {
+		if problem := problem(tables[name], name); problem != "" {
+			return "[" + kind + "." + name + "] " + problem
 		}
 	}
 	return ""
@@ -137,4 +157,12 @@ func (s Settings) problem() string {
 // Choices lists the keys of a table for an error message.
 func Choices[V any](table map[string]V) string {
 	return cmp.Or(strings.Join(slices.Sorted(maps.Keys(table)), ", "), "none")
+}
+
+// Variables lists an env table in order, as NAME=value.
+func Variables(table map[string]string) (env []string) {
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		env = append(env, name+"="+table[name])
+	}
+	return env
 }

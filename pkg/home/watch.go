@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// PresetTelegram watches the poller of Claude Code's Telegram channel plugin.
-const PresetTelegram = "telegram"
+// presetTelegram watches the poller of Claude Code's Telegram channel plugin.
+const presetTelegram = "telegram"
 
 // A Watch is one process that the watchdog minds. Each key that is set is one more thing to check.
 type Watch struct {
@@ -43,15 +43,12 @@ func (h Home) Watches(s Settings) (watches []Watch) {
 	for _, name := range slices.Sorted(maps.Keys(s.Watch)) {
 		w := s.Watch[name]
 		w.Name = name
-		if w.Preset == PresetTelegram { // the plugin's folder changes with each version, so Cwd has no default
+		if w.Preset == presetTelegram { // the plugin's folder changes with each version, so Cwd has no default
 			client := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), "~/.claude")
 			w.PIDFile = cmp.Or(w.PIDFile, client+"/channels/telegram/bot.pid")
 		}
 		for _, path := range []*string{&w.PIDFile, &w.Cwd, &w.AncestorPIDFile, &w.HeartbeatFile} {
 			*path = h.Resolve(*path)
-		}
-		if len(w.Restart) > 0 && strings.Contains(w.Restart[0], "/") {
-			w.Restart = append([]string{h.Resolve(w.Restart[0])}, w.Restart[1:]...)
 		}
 		w.StaleAfter.Duration = cmp.Or(w.StaleAfter.Duration, 5*time.Minute)
 		w.Cooldown = cmp.Or(w.Cooldown, &Duration{10 * time.Minute})
@@ -60,21 +57,12 @@ func (h Home) Watches(s Settings) (watches []Watch) {
 	return watches
 }
 
-func (s Settings) watchProblem() string {
-	for _, name := range slices.Sorted(maps.Keys(s.Watch)) {
-		if problem := s.Watch[name].problem(name); problem != "" {
-			return "[watch." + name + "] " + problem
-		}
-	}
-	return ""
-}
-
 func (w Watch) problem(name string) string {
 	hasProcess := w.PIDFile != "" || w.Preset != ""
 	switch {
 	case !ValidName(name):
 		return "needs another name: letters, digits, - and _"
-	case w.Preset != "" && w.Preset != PresetTelegram:
+	case w.Preset != "" && w.Preset != presetTelegram:
 		return `has an unknown preset; the only one is "telegram"`
 	case w.Preset != "" && w.Conversation == "":
 		return "has a preset but no conversation; add the sessionId that `claude agents --json` shows"

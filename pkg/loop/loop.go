@@ -10,9 +10,7 @@ package loop
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -27,9 +25,9 @@ import (
 
 // The files in a loop's folder. Check is optional.
 const (
-	SettingsFile = "loop.toml"
+	settingsFile = "loop.toml"
 	Precheck     = "precheck"
-	PromptFile   = "PROMPT.md"
+	promptFile   = "PROMPT.md"
 	Check        = "check"
 )
 
@@ -94,10 +92,10 @@ func Load(c *home.Crew, name string) (Loop, error) {
 func (l Loop) CheckRole(c *home.Crew) error {
 	if _, ok := c.Roles[l.Role]; !ok || l.Role == home.Chief || l.Role == home.Conductor {
 		return fault.Config("%s: there is no role %q that takes tasks; set role to one, or run `crew init`, which adds %s",
-			filepath.Join(l.Dir, SettingsFile), l.Role, Clerk)
+			filepath.Join(l.Dir, settingsFile), l.Role, Clerk)
 	}
 	if leak := c.Leak(l.Secrets...); leak != "" {
-		return fault.Config("%s: %s", filepath.Join(l.Dir, SettingsFile), leak)
+		return fault.Config("%s: %s", filepath.Join(l.Dir, settingsFile), leak)
 	}
 	return nil
 }
@@ -109,7 +107,7 @@ func Read(h home.Home, name, dir string) (l Loop, err error) {
 	if !home.ValidName(name) {
 		return l, fault.Config("%s cannot be a loop's name; use letters, digits, - and _", dir)
 	}
-	file := filepath.Join(dir, SettingsFile)
+	file := filepath.Join(dir, settingsFile)
 	if err := home.DecodeFile(file, &l.Settings); err != nil {
 		return l, err
 	}
@@ -127,11 +125,11 @@ func Read(h home.Home, name, dir string) (l Loop, err error) {
 		}
 	}
 	_, missing := os.Stat(filepath.Join(dir, Precheck))
-	if l.Prompt, err = home.ReadFile(filepath.Join(dir, PromptFile)); cmp.Or(missing, err) != nil {
-		return l, fault.Config("%w; a loop needs a %s and a %s", cmp.Or(missing, err), Precheck, PromptFile)
+	if l.Prompt, err = home.ReadFile(filepath.Join(dir, promptFile)); cmp.Or(missing, err) != nil {
+		return l, fault.Config("%w; a loop needs a %s and a %s", cmp.Or(missing, err), Precheck, promptFile)
 	}
 	if l.Prompt = strings.TrimSpace(l.Prompt); l.Prompt == "" || len(l.Prompt) > MaxInput {
-		return l, fault.Config("%s is empty or over 64 KiB; say there what the model is to do", filepath.Join(dir, PromptFile))
+		return l, fault.Config("%s is empty or over 64 KiB; say there what the model is to do", filepath.Join(dir, promptFile))
 	}
 	return l, lint(dir)
 }
@@ -143,7 +141,7 @@ var recall = sync.OnceValue(func() *regexp.Regexp {
 
 // lint refuses a prompt or a skill that counts on memory, which a loop's runs do not load.
 func lint(dir string) error {
-	for _, pattern := range []string{PromptFile, "SKILL.md", "skills/[^.]*.md", "skills/*/[^.]*.md"} { // editors leave .#NAME.md
+	for _, pattern := range []string{promptFile, "SKILL.md", "skills/[^.]*.md", "skills/*/[^.]*.md"} { // editors leave .#NAME.md
 		names, _ := fs.Glob(os.DirFS(dir), pattern) // fails only on a bad pattern
 		for _, name := range names {
 			text, err := home.ReadFile(filepath.Join(dir, name))
@@ -183,9 +181,4 @@ func (l Loop) Script(name, temp string) ([]string, error) {
 }
 
 // ScriptEnv is the env table, as NAME=value.
-func (l Loop) ScriptEnv() (env []string) {
-	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
-		env = append(env, fmt.Sprint(name, "=", l.Env[name]))
-	}
-	return env
-}
+func (l Loop) ScriptEnv() []string { return home.Variables(l.Env) }

@@ -15,7 +15,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"sync"
 	"syscall"
 	"time"
 )
@@ -23,8 +22,8 @@ import (
 // MarkVar is the variable that holds the mark.
 const MarkVar = "CREW_MARK"
 
-// DefaultGrace is how long a command is given to act on INT, and then on TERM.
-const DefaultGrace = 3 * time.Second
+// defaultGrace is how long a command is given to act on INT, and then on TERM.
+const defaultGrace = 3 * time.Second
 
 // A Command is one thing to supervise.
 type Command struct {
@@ -68,9 +67,7 @@ func (e Exit) String() string {
 // Run runs c in a session of its own. At the timeout, or when ctx ends, it sends INT, then TERM,
 // then KILL. The error is about starting c, keeping its output or ending what it left.
 func Run(ctx context.Context, c Command) (Exit, error) {
-	if c.Grace == 0 {
-		c.Grace = DefaultGrace
-	}
+	c.Grace = cmp.Or(c.Grace, defaultGrace)
 	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
 	cmd.Dir, cmd.Stdin = c.Dir, c.Stdin
 	cmd.Env = append(slices.Clone(c.Env), MarkVar+"="+cmp.Or(c.Mark, os.Getenv(MarkVar)))
@@ -141,54 +138,4 @@ func closed(c <-chan struct{}) bool {
 	default:
 		return false
 	}
-}
-
-// outputs copies a command's pipes apart from exec.Cmd, whose Wait would either hang on a
-// leftover that holds a pipe or cut the output short.
-type outputs struct {
-	readers, writers []*os.File
-	copying          sync.WaitGroup
-	errs             [2]error
-}
-
-func (o *outputs) attach(cmd *exec.Cmd, stdout, stderr io.Writer) (err error) {
-	if cmd.Stdout, err = o.pipe(stdout); err != nil || stderr == nil {
-		cmd.Stderr = cmd.Stdout
-		return err
-	}
-	cmd.Stderr, err = o.pipe(stderr)
-	return err
-}
-
-func (o *outputs) pipe(to io.Writer) (io.Writer, error) {
-	if _, isFile := to.(*os.File); isFile || to == nil {
-		return to, nil
-	}
-	r, w, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	failure := &o.errs[len(o.readers)]
-	o.readers, o.writers = append(o.readers, r), append(o.writers, w)
-	o.copying.Go(func() {
-		defer r.Close()
-		if _, err := io.Copy(to, r); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
-			*failure = fmt.Errorf("keep the output: %w", err)
-		}
-	})
-	return w, nil
-}
-
-func (o *outputs) closeChildEnds() {
-	for _, w := range o.writers {
-		_ = w.Close() // nothing was written through this end
-	}
-}
-
-func (o *outputs) drain() error {
-	for _, r := range o.readers {
-		_ = r.SetReadDeadline(time.Now().Add(2 * time.Second)) // fails once the copy has ended
-	}
-	o.copying.Wait()
-	return errors.Join(o.errs[:]...)
 }

@@ -2,9 +2,7 @@ package runner
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +25,7 @@ type claude struct {
 }
 
 func newClaude(r Request) *claude {
-	c := &claude{req: r, tally: tally{resumed: r.Resume && r.Session != ""}}
+	c := &claude{req: r, tally: tally{resumed: r.resumes()}}
 	c.emit = func(line []byte) error {
 		if e, ok := parseEvent(line); ok {
 			c.add(e)
@@ -82,7 +80,7 @@ func (c *claude) argv(program, systemFile string) []string {
 		rules = nil
 	}
 	option(true, "--tools", strings.Join(toolNames(rules), ","))
-	for _, server := range c.servers() {
+	for _, server := range r.servers() {
 		rules = append(slices.Clip(rules), "mcp__"+server)
 	}
 	option(len(rules) > 0, append([]string{"--allowedTools"}, rules...)...)
@@ -166,19 +164,6 @@ func (c *claude) shellSetup() (script string) {
 		}
 	}
 	return script
-}
-
-// tempFile never reuses a name, where an earlier run could have left a link.
-func (r Request) tempFile(pattern, text string) (path string, err error) {
-	f, err := os.CreateTemp(r.Temp, pattern)
-	if err == nil {
-		_, err = f.WriteString(text)
-		path, err = f.Name(), errors.Join(err, f.Close())
-	}
-	if err != nil {
-		return "", fmt.Errorf("prepare the call for %s: %w", r.Role.Name, err)
-	}
-	return path, nil
 }
 
 // userMessage marks the brief as client_composed, without which the client would run a leading

@@ -3,15 +3,9 @@ package runner
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"nightcrew/pkg/fault"
-	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/world"
 )
@@ -40,26 +34,6 @@ func newCodex(r Request) *codex {
 	return c
 }
 
-// CodexInstalled returns the absolute path of the Codex client.
-func CodexInstalled(bin string) (string, error) {
-	return installed(bin, "Codex", "@openai/codex", "codex")
-}
-
-// CodexLoggedIn reports whether the crew has a login for Codex. A revoked one passes.
-func CodexLoggedIn(configDir string, s home.Secrets) error {
-	for _, dir := range []string{".", loginDir} { // in the order in which it is moved
-		if _, err := os.Stat(filepath.Join(configDir, dir, codexLogin)); err == nil || s[home.CodexKey] != "" {
-			return nil
-		}
-	}
-	return fault.Config("the crew has no login for Codex; %s", codexLoginHint(configDir))
-}
-
-func codexLoginHint(configDir string) string {
-	dir := git.Quote(configDir)
-	return fmt.Sprintf("put %s in secrets.env, or run `mkdir -p %s && CODEX_HOME=%[2]s codex login`", home.CodexKey, dir)
-}
-
 // codexSettings travel as arguments: a file would lie where the agent can rewrite it.
 var codexSettings = []string{
 	"check_for_update_on_startup=false", "analytics.enabled=false", "feedback.enabled=false", `otel.metrics_exporter="none"`,
@@ -84,7 +58,7 @@ func (c *codex) Call() (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
-	servers, secrets := c.servers()
+	servers, secrets := c.serverSettings()
 	if r.Secrets[home.CodexKey] != "" {
 		secrets = append(secrets, home.CodexKey)
 	}
@@ -144,34 +118,6 @@ func (c *codex) settings(systemFile string, hidden []string) (all []string) {
 			`request_max_retries=1,stream_max_retries=2,base_url=`+toml(r.Codex.URL)+"}")
 	}
 	return all
-}
-
-// servers gives the client the role's MCP servers. Their secrets go by name, since arguments are public.
-func (c *codex) servers() (settings, secrets []string) {
-	if c.req.Schema != "" {
-		return nil, nil
-	}
-	for _, name := range c.req.Role.MCP {
-		m := c.req.Servers[name]
-		set := func(key string, value any) { settings = append(settings, "mcp_servers."+name+"."+key+"="+toml(value)) }
-		set("required", true)                         // or a slow one would be left out in silence
-		set("default_tools_approval_mode", "approve") // the owner did, by giving the role the server
-		if m.URL != "" {
-			if set("url", m.URL); m.Token != "" {
-				set("bearer_token_env_var", m.Token)
-				secrets = append(secrets, m.Token)
-			}
-			continue
-		}
-		set("command", m.Command[0])
-		set("args", m.Command[1:])
-		set("env_vars", append([]string{}, m.Secrets...))
-		for _, key := range slices.Sorted(maps.Keys(m.Env)) {
-			set("env."+key, m.Env[key])
-		}
-		secrets = append(secrets, m.Secrets...)
-	}
-	return settings, secrets
 }
 
 // toml writes a string, a number, a truth value or a list, for which JSON is TOML too.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"nightcrew/pkg/cli"
 	"nightcrew/pkg/task"
 )
 
@@ -77,7 +76,6 @@ func (c *codex) meter() {
 }
 
 func (e codexEvent) describe() (text string) {
-	call := func(what string) string { return "> " + cli.Line(what, shownWidth) + "\n" }
 	switch item := e.Item; {
 	case e.Type == "thread.started":
 		return note("codex, conversation %s", e.Thread)
@@ -89,17 +87,17 @@ func (e codexEvent) describe() (text string) {
 	case e.Type == "error" || item.Type == "error":
 		return note("%s", cmp.Or(e.Message, item.Message))
 	case e.Type == "item.started" && item.Command != "":
-		return call(item.Command)
+		return toolCall(item.Command)
 	case e.Type == "item.started" && item.Tool != "":
-		return call(item.Server + " " + item.Tool)
+		return toolCall(item.Server + " " + item.Tool)
 	case e.Type != "item.completed":
 	case item.Type == "agent_message":
 		return strings.TrimSpace(item.Text) + "\n"
 	case item.Type == "web_search":
-		return call("search " + item.Query)
+		return toolCall("search " + item.Query)
 	default:
 		for _, change := range item.Changes {
-			text += call(change.Kind + " " + change.Path)
+			text += toolCall(change.Kind + " " + change.Path)
 		}
 		if item.Status == "failed" {
 			return text + excerpt("  ! ", cmp.Or(item.Output, item.Error.Message, "failed"))

@@ -13,7 +13,7 @@ import (
 func (c *codex) Result(exit proc.Exit, stderr string) Result {
 	_ = c.flush() // add takes every line
 	c.rollout.follow(c.thread)
-	resumed := c.req.Resume && c.req.Session != ""
+	resumed := c.req.resumes()
 	completed := c.end != nil && c.end.Type == "turn.completed"
 	r := Result{Text: c.text, Usage: c.usage(completed, resumed), Window: c.rollout.window}
 	switch {

@@ -18,8 +18,8 @@ const maxTail = 64 << 10
 
 // command runs any program in place of a model. It keeps no conversation and costs nothing.
 type command struct {
-	req  Request
-	tail []byte
+	req Request
+	*proc.Tail
 }
 
 func (c *command) Call() (Call, error) {
@@ -49,14 +49,8 @@ func (c *command) candidates(name string) (paths []string) {
 	return append(paths, home.Program(name), name)
 }
 
-func (c *command) Write(p []byte) (int, error) {
-	c.tail = append(c.tail, p[max(0, len(p)-maxTail):]...)
-	c.tail = slices.Delete(c.tail, 0, max(0, len(c.tail)-maxTail))
-	return len(p), nil
-}
-
 func (c *command) Result(exit proc.Exit, stderr string) Result {
-	r := Result{Text: strings.TrimSpace(strings.ToValidUTF8(string(c.tail), ""))}
+	r := Result{Text: c.String()}
 	r.CostUSD = new(0.0)
 	switch {
 	case !exit.OK():

@@ -25,7 +25,8 @@ func (r Request) roleDir() string { return filepath.Join(r.ConfigDir, rolesDir, 
 
 // makeFolders returns Call.Write, which has the stored login unless a secret replaces that.
 func (r Request) makeFolders(stored bool) (dirs []string, err error) {
-	if dirs = []string{r.roleDir()}; stored {
+	dirs = []string{r.roleDir()}
+	if stored {
 		dirs = append(dirs, filepath.Join(r.ConfigDir, loginDir))
 	}
 	for _, dir := range dirs {

@@ -5,7 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
+	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"nightcrew/pkg/fault"
+	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/world"
 )
@@ -83,11 +85,7 @@ func auth(ctx context.Context, c home.Claude, configDir, verb string) *exec.Cmd 
 
 // clientEnv comes after any default, so that claude.env overrides all but the folder.
 func clientEnv(c home.Claude, configDir string) []string {
-	env := []string{"DISABLE_AUTOUPDATER=1"}
-	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-		env = append(env, name+"="+c.Env[name])
-	}
-	return append(env, "CLAUDE_CONFIG_DIR="+configDir)
+	return slices.Concat([]string{"DISABLE_AUTOUPDATER=1"}, home.Variables(c.Env), []string{"CLAUDE_CONFIG_DIR=" + configDir})
 }
 
 // credential names the one secret that logs the client in, if any. Given several, the client
@@ -99,4 +97,27 @@ func credential(s home.Secrets) string {
 		}
 	}
 	return ""
+}
+
+// CodexInstalled returns the absolute path of the Codex client.
+func CodexInstalled(bin string) (string, error) {
+	return installed(bin, "Codex", "@openai/codex", "codex")
+}
+
+// CodexLoggedIn reports whether the crew has a login for Codex. A revoked one passes.
+func CodexLoggedIn(configDir string, s home.Secrets) error {
+	if s[home.CodexKey] != "" {
+		return nil
+	}
+	for _, dir := range []string{".", loginDir} { // in this order, since a run may be moving it just now
+		if _, err := os.Stat(filepath.Join(configDir, dir, codexLogin)); err == nil {
+			return nil
+		}
+	}
+	return fault.Config("the crew has no login for Codex; %s", codexLoginHint(configDir))
+}
+
+func codexLoginHint(configDir string) string {
+	dir := git.Quote(configDir)
+	return fmt.Sprintf("put %s in secrets.env, or run `mkdir -p %s && CODEX_HOME=%[2]s codex login`", home.CodexKey, dir)
 }

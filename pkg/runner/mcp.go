@@ -3,9 +3,10 @@ package runner
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 )
 
-// A server is an entry of the client's --mcp-config.
+// A server is an entry of Claude Code's --mcp-config.
 type server struct {
 	Type    string            `json:"type"`
 	Command string            `json:"command,omitempty"`
@@ -15,23 +16,16 @@ type server struct {
 	Headers map[string]string `json:"headers,omitempty"`
 }
 
-func (c *claude) servers() []string {
-	if c.req.Schema != "" {
-		return nil
-	}
-	return c.req.Role.MCP
-}
-
-// serverFlags gives the client the role's MCP servers, in a file because they may hold secrets.
+// serverFlags gives Claude Code the role's MCP servers, in a file because they may hold secrets.
 func (c *claude) serverFlags() ([]string, error) {
-	if len(c.servers()) == 0 {
+	if len(c.req.servers()) == 0 {
 		return nil, nil
 	}
 	var config struct {
 		Servers map[string]server `json:"mcpServers"`
 	}
 	config.Servers = map[string]server{}
-	for _, name := range c.servers() {
+	for _, name := range c.req.servers() {
 		m, s := c.req.Servers[name], server{Type: "http", Env: map[string]string{}}
 		needs := m.Secrets
 		if s.URL = m.URL; m.URL == "" {
@@ -54,4 +48,29 @@ func (c *claude) serverFlags() ([]string, error) {
 	text, _ := json.Marshal(config) // strings always marshal
 	path, err := c.req.tempFile("mcp-*.json", string(text))
 	return []string{"--mcp-config", path}, err
+}
+
+// serverSettings gives Codex the role's MCP servers. Their secrets go by name, since arguments are public.
+func (c *codex) serverSettings() (settings, secrets []string) {
+	for _, name := range c.req.servers() {
+		m := c.req.Servers[name]
+		set := func(key string, value any) { settings = append(settings, "mcp_servers."+name+"."+key+"="+toml(value)) }
+		set("required", true)                         // or a slow one would be left out in silence
+		set("default_tools_approval_mode", "approve") // the owner did, by giving the role the server
+		if m.URL != "" {
+			if set("url", m.URL); m.Token != "" {
+				set("bearer_token_env_var", m.Token)
+				secrets = append(secrets, m.Token)
+			}
+			continue
+		}
+		set("command", m.Command[0])
+		set("args", m.Command[1:])
+		set("env_vars", append([]string{}, m.Secrets...))
+		for _, key := range slices.Sorted(maps.Keys(m.Env)) {
+			set("env."+key, m.Env[key])
+		}
+		secrets = append(secrets, m.Secrets...)
+	}
+	return settings, secrets
 }

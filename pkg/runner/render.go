@@ -58,12 +58,14 @@ func note(format string, a ...any) string {
 	return "-- " + cli.Line(fmt.Sprintf(format, a...), causeWidth) + "\n"
 }
 
+func toolCall(what string) string { return "> " + cli.Line(what, shownWidth) + "\n" }
+
 func describeBlock(b block) string {
 	switch b.Type {
 	case "text":
 		return strings.TrimSpace(b.Text) + "\n"
 	case "tool_use":
-		return "> " + cli.Line(b.Name+" "+subject(b.Input), shownWidth) + "\n"
+		return toolCall(b.Name + " " + subject(b.Input))
 	case "tool_result":
 		if b.IsError {
 			return excerpt("  ! ", resultText(b.Content))

@@ -9,7 +9,10 @@ package runner
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
 
@@ -52,6 +55,30 @@ type Request struct {
 	Stop func()
 }
 
+// tempFile never reuses a name, where an earlier run could have left a link.
+func (r Request) tempFile(pattern, text string) (path string, err error) {
+	f, err := os.CreateTemp(r.Temp, pattern)
+	if err == nil {
+		_, err = f.WriteString(text)
+		path, err = f.Name(), errors.Join(err, f.Close())
+	}
+	if err != nil {
+		return "", fmt.Errorf("prepare the call for %s: %w", r.Role.Name, err)
+	}
+	return path, nil
+}
+
+// resumes reports that the conversation goes on from an earlier invocation.
+func (r Request) resumes() bool { return r.Resume && r.Session != "" }
+
+// servers names the MCP servers that the model gets.
+func (r Request) servers() []string {
+	if r.Schema != "" {
+		return nil
+	}
+	return r.Role.MCP
+}
+
 // A Call is the process to start, in Request.Dir.
 type Call struct {
 	Argv []string
@@ -76,7 +103,7 @@ type Client interface {
 func New(r Request) Client {
 	switch r.Role.Runner {
 	case home.RunnerCommand:
-		return &command{req: r}
+		return &command{r, proc.NewTail(maxTail)}
 	case home.RunnerCodex:
 		return newCodex(r)
 	default:

@@ -53,7 +53,7 @@ func (d Dog) recovered(w home.Watch, s state) error {
 		return nil
 	}
 	if s.Reported {
-		if err := d.reportUp(w); err != nil {
+		if err := d.mail(w.Name+" is healthy again", "It passes every check. There is nothing to do."); err != nil {
 			return err
 		}
 		defer d.notify()

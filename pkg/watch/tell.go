@@ -1,11 +1,9 @@
 package watch
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"nightcrew/pkg/home"
@@ -25,10 +23,6 @@ func (d Dog) reportDown(w home.Watch, problem, trouble error) error {
 	}
 	d.record("watch.down", fmt.Sprintf("%s: %v; %v", w.Name, problem, trouble))
 	return nil
-}
-
-func (d Dog) reportUp(w home.Watch) error {
-	return d.mail(w.Name+" is healthy again", "It passes every check. There is nothing to do.")
 }
 
 func (d Dog) mail(subject, body string) error {
@@ -51,16 +45,9 @@ func (d Dog) record(kind, text string) {
 	}
 }
 
-// output runs a short command and returns its stdout.
+// output runs a short command in the home.
 func (d Dog) output(argv ...string) ([]byte, error) {
-	var out bytes.Buffer
-	complaint := proc.NewTail(300)
-	exit, err := proc.Run(context.Background(), proc.Command{
-		Argv: argv, Dir: string(d.Home), Env: append(os.Environ(), d.Home.Environ()...),
-		Stdout: &out, Stderr: complaint, Timeout: 30 * time.Second,
+	return proc.Output(context.Background(), proc.Command{
+		Argv: argv, Dir: string(d.Home), Env: append(os.Environ(), d.Home.Environ()...), Timeout: 30 * time.Second,
 	})
-	if err == nil && !exit.OK() {
-		err = fmt.Errorf("%s: %s", exit, strings.Join(strings.Fields(complaint.String()), " "))
-	}
-	return out.Bytes(), err
 }

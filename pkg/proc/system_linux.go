@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -57,4 +59,26 @@ func hasChild() bool {
 func hasDeadChild() bool {
 	info, err := peekChildren()
 	return err == nil && info.Signo != 0
+}
+
+// Cwd returns the folder that a process runs from. One that was deleted has " (deleted)" added.
+func Cwd(pid int) (string, error) { return os.Readlink("/proc/" + strconv.Itoa(pid) + "/cwd") }
+
+// Users returns those of this user's processes that have the file open now.
+func Users(file string) (pids []int, err error) {
+	if file, err = filepath.EvalSymlinks(file); err != nil {
+		return nil, err
+	}
+	table, err := Table()
+	for _, p := range table {
+		dir := fmt.Sprint("/proc/", p.PID, "/fd/")
+		open, _ := os.ReadDir(dir) // gone, or another user's
+		if slices.ContainsFunc(open, func(fd os.DirEntry) bool {
+			target, _ := os.Readlink(dir + fd.Name()) // closed meanwhile
+			return target == file
+		}) {
+			pids = append(pids, p.PID)
+		}
+	}
+	return pids, err
 }
