@@ -1,9 +1,7 @@
 package memory
 
 import (
-	"cmp"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -97,10 +95,4 @@ func (s Store) saveIndex(items []item) {
 		}
 	}
 	_ = durable.Write(s.path(indexFile), text, 0o600) // a full disk only makes the next brief slower
-}
-
-func newestFirst(items []item) {
-	slices.SortFunc(items, func(a, b item) int {
-		return cmp.Or(cmp.Compare(b.modified, a.modified), strings.Compare(a.Name, b.Name))
-	})
 }

@@ -15,7 +15,7 @@ import (
 // shell tests and TOML tables look the same.
 func (f Fact) links() (names []string) {
 	fence := ""
-	for line := range strings.Lines(norm.NFC.String(f.Description + "\n" + f.Body)) {
+	for line := range strings.Lines(f.prose()) {
 		line = strings.TrimSpace(line)
 		mark := line[:len(line)-len(strings.TrimLeft(line, "`~"))]
 		switch {
@@ -37,6 +37,8 @@ func (f Fact) links() (names []string) {
 	return slices.Compact(names)
 }
 
+func (f Fact) prose() string { return norm.NFC.String(f.Description + "\n" + f.Body) }
+
 func linksIn(prose string) (names []string) {
 	for _, rest := range strings.Split(prose, "[[")[1:] {
 		name, _, closed := strings.Cut(rest, "]]")
@@ -53,8 +55,9 @@ func linksIn(prose string) (names []string) {
 // Backlinks lists the facts that link to name, whether or not there is such a fact.
 func (s Store) Backlinks(name string) (index []Entry, err error) {
 	facts, err := s.all()
-	for _, f := range facts {
-		if slices.Contains(f.links(), norm.NFC.String(name)) {
+	target := norm.NFC.String(name)
+	for f := range facts {
+		if strings.Contains(f.prose(), target) && slices.Contains(f.links(), target) { // the first is much the quicker
 			index = append(index, f.brief())
 		}
 	}
@@ -74,7 +77,7 @@ func Lint(h home.Home) (findings []fault.Finding, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range facts {
+	for f := range facts {
 		file := f.Name + suffix
 		if len(f.flaws) > 0 {
 			found("header", file, strings.Join(f.flaws, ", and "), "edit the file (`crew-memory --help` shows the form)")

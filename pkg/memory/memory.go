@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -108,12 +109,14 @@ func read(name, path string) (Fact, error) {
 	return parse(name, text), nil
 }
 
-// all reads every fact, in order of name.
-func (s Store) all() ([]Fact, error) {
+// all reads every fact in turn, in order of name.
+func (s Store) all() (iter.Seq[Fact], error) {
 	names, err := s.names()
-	facts := make([]Fact, len(names))
-	for i, name := range names {
-		facts[i], _ = read(name, s.file(name)) // one bad file must not hide the rest; Lint names it
-	}
-	return facts, err
+	return func(yield func(Fact) bool) {
+		for _, name := range names {
+			if f, _ := read(name, s.file(name)); !yield(f) { // one bad file must not hide the rest; Lint names it
+				return
+			}
+		}
+	}, err
 }

@@ -95,7 +95,7 @@ func TestSectionKeepsWhatMatters(t *testing.T) {
 		section, err := Section(h, c.role, c.about)
 		must(t, err)
 		left := fmt.Sprintf("\n%d more are left out", 602-strings.Count(section, "\n- "))
-		if len(section) > Budget || len(section) < Budget-500 || !strings.Contains(section, left) ||
+		if len(section) > budget || len(section) < budget-500 || !strings.Contains(section, left) ||
 			!strings.Contains(section, c.wants) || strings.Contains(section, c.lacks) {
 			t.Errorf("%s got %d bytes:\n%s", c.role, len(section), section)
 		}

@@ -28,7 +28,7 @@ func (s Store) Search(query string) (matches []Match, err error) {
 		return nil, fault.Usage("the search is empty; give one word or more")
 	}
 	facts, err := s.all()
-	for _, f := range facts {
+	for f := range facts {
 		if m, ok := f.match(wanted); ok {
 			matches = append(matches, m)
 		}

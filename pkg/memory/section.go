@@ -12,9 +12,9 @@ import (
 	"nightcrew/pkg/home"
 )
 
-// Budget is the most bytes that Section returns. With a brief's heading and the longest fence that
+// budget is the most bytes that Section returns. With a brief's heading and the longest fence that
 // its lines can call for, that is under 8 KB.
-const Budget = 7_200
+const budget = 7_200
 
 const (
 	opening = "What the crew has noted, one fact a line. `crew-memory show NAME` prints one in full.\n"
@@ -29,7 +29,7 @@ func Section(h home.Home, role, about string) (string, error) {
 		return "", err
 	}
 	text := []byte(opening)
-	room, left := Budget-len(fmt.Sprintf(leftOut, len(items))), len(items)
+	room, left := budget-len(fmt.Sprintf(leftOut, len(items))), len(items)
 	for _, i := range rank(items, role, about) {
 		line := items[i].String() + "\n"
 		if len(text)+len(line) > room {
@@ -46,7 +46,9 @@ func Section(h home.Home, role, about string) (string, error) {
 // rank sorts items newest first, and returns their positions in the order of a brief. The best
 // matches and the role's own facts take turns, so that neither crowds out the other.
 func rank(items []item, role, about string) []int {
-	newestFirst(items)
+	slices.SortFunc(items, func(a, b item) int {
+		return cmp.Or(cmp.Compare(b.modified, a.modified), strings.Compare(a.Name, b.Name))
+	})
 	scores := score(items, about)
 	var matching, own, others []int
 	for i, it := range items {
