@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"nightcrew/pkg/cli"
 	"nightcrew/pkg/task"
 )
 
@@ -124,7 +125,7 @@ func (c Client) Look(ctx context.Context, w *task.Watch, now time.Time) (CI, err
 		return CI{}, err
 	}
 	ci := judge(checks, c.Project.Checks)
-	switch ci.Pending = line(c.clean(ci.Pending), 200); {
+	switch ci.Pending = cli.Line(c.clean(ci.Pending), 200); {
 	case !ci.Green():
 		w.Passing, w.Steady = 0, time.Time{}
 	case len(c.Project.Checks) == 0:
@@ -166,9 +167,4 @@ func judge(checks []Check, required []string) (ci CI) {
 		ci.Pending = "no check has run"
 	}
 	return ci
-}
-
-// line makes one short line of what others wrote.
-func line(text string, limit int) string {
-	return task.Clip(strings.Join(strings.Fields(text), " "), limit)
 }

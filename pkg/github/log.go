@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"nightcrew/pkg/cli"
 	"nightcrew/pkg/proc"
 	"nightcrew/pkg/runner"
 	"nightcrew/pkg/task"
@@ -26,7 +27,7 @@ func (c Client) Evidence(ctx context.Context, failed []Check) string {
 	var out strings.Builder
 	shown := failed[:min(len(failed), maxFailures)]
 	for _, check := range shown {
-		head := fmt.Sprintf("%s: %s %s", line(c.clean(check.Name), 100), check.Conclusion, line(c.clean(check.URL), 200))
+		head := fmt.Sprintf("%s: %s %s", cli.Line(c.clean(check.Name), 100), check.Conclusion, cli.Line(c.clean(check.URL), 200))
 		room := maxEvidence/len(shown) - len(head) - 40
 		said := task.Clip(c.clean(check.Output.Title+"\n"+check.Output.Summary), room)
 		if check.App.Slug == actions {

@@ -1,7 +1,7 @@
 // Package rehearse plays a span of time in a copy of a crew, and says what went wrong there.
 //
 // The copy lies on a stage, a temporary folder, with a clock of its own. Each timer's job is the
-// real program, in a dry run, with a stand-in for the model (run.rehearsed). The clock jumps to
+// real program, in a dry run, with package run's stand-in for the model. The clock jumps to
 // the next trigger once a job and all that it started have exited, so runs take next to no time.
 // Of the real home and projects it only reads bytes: it never opens the real board.
 package rehearse

@@ -91,7 +91,8 @@ func (s *stage) copyStores(h home.Home) error {
 	return errors.Join(err, unread)
 }
 
-// redirect points the copy's projects at their copies. It keeps every other key, whatever that is.
+// redirect points the copy's projects at their copies. The file is read untyped, so that every
+// other key stays as it was written, and no default or resolved path creeps in.
 func (s *stage) redirect(c *home.Crew) error {
 	var settings map[string]any
 	if err := home.DecodeFile(s.home.SettingsFile(), &settings); err != nil {

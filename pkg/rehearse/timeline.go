@@ -14,7 +14,6 @@ import (
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/cli"
-	"nightcrew/pkg/health"
 	"nightcrew/pkg/loop"
 	"nightcrew/pkg/task"
 	"nightcrew/pkg/world"
@@ -101,7 +100,7 @@ func (r Result) Print(w io.Writer) error {
 	if r.Stage != "" {
 		fmt.Fprintf(&text, "The copy is in %s.\n", r.Stage)
 	}
-	if !slices.ContainsFunc(r.Findings, func(f health.Finding) bool { return f.State == health.Open }) {
+	if r.Findings.Err() == nil {
 		text.WriteString("No findings.\n")
 	}
 	if _, err := io.WriteString(w, text.String()); err != nil {

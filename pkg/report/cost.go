@@ -42,8 +42,8 @@ func per[A, B int | int64 | float64](a A, b B) *float64 {
 	return new(float64(a) / float64(b))
 }
 
-// CostOf derives a row's figures from its total.
-func CostOf(key string, t board.Total) Cost {
+// costOf derives a row's figures from its total.
+func costOf(key string, t board.Total) Cost {
 	c := Cost{
 		Key: key, Total: t, Runs: t.Runs, Unknown: t.Unknown, Tokens: t.Tokens, Split: t.Split, Wasted: t.Wasted, Turns: t.Turns,
 		PerTurn: per(t.CostUSD, t.PricedTurns), ContextPerTurn: per(t.Tokens.Input+t.Tokens.CacheRead+t.Tokens.CacheWrite, t.Turns),
@@ -61,7 +61,7 @@ func (c Cost) Reread() *float64 { return per(c.Split.CacheRead, c.Total.CostUSD)
 func Costs(b *board.Board, by board.Grouping, since time.Time, most int) (rows []Cost, err error) {
 	groups, err := b.Spending(by, since, most)
 	for _, g := range groups {
-		c := CostOf(cmp.Or(g.Key, home.NoProject), g.Total)
+		c := costOf(cmp.Or(g.Key, home.NoProject), g.Total)
 		switch by {
 		case board.ByRole:
 			c.Role = c.Key
@@ -89,7 +89,7 @@ func SumOf(rows []Cost) Cost {
 	for _, c := range rows {
 		sum = sum.Plus(c.Total)
 	}
-	return CostOf("all", sum)
+	return costOf("all", sum)
 }
 
 // What counts as waste.

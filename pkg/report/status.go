@@ -21,6 +21,9 @@ import (
 // listed bounds each list in a status or a summary.
 const listed = 10
 
+// longQuiet is how long a run may go unheard before that is worth a word.
+const longQuiet = 3 * run.Beat
+
 // Status is the crew at one moment.
 type Status struct {
 	Time    time.Time           `json:"time"`
@@ -129,15 +132,15 @@ func (s Status) Print(w io.Writer) error {
 	}
 	p.say("%d of %s in use; %s", s.Used(), count(s.Slots, "slot"), timers)
 	p.say("Tasks: %s", s.Counts())
+	spent := s.Today.Dollars()
 	if s.DayCap > 0 {
-		p.say("Today: %s, %s of $%g", count(s.Today.Runs, "agent run"), s.Today.Dollars(), s.DayCap)
-	} else {
-		p.say("Today: %s, %s", count(s.Today.Runs, "agent run"), s.Today.Dollars())
+		spent += fmt.Sprintf(" of $%g", s.DayCap)
 	}
+	p.say("Today: %s, %s", count(s.Today.Runs, "agent run"), spent)
 	var running []string
 	for _, r := range s.Running {
 		line := fmt.Sprintf("%s, for %s: %s", r.Name(), span(s.Time.Sub(r.Claimed)), cli.Line(r.Title, 60))
-		if quiet := s.Time.Sub(r.Heard); quiet > 3*run.Beat {
+		if quiet := s.Time.Sub(r.Heard); quiet > longQuiet {
 			line += fmt.Sprintf(" (not heard for %s)", span(quiet))
 		}
 		running = append(running, line)
@@ -164,63 +167,4 @@ func (s Status) Counts() string {
 		return "none"
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Troubles lists what is held, and what needs the owner.
-func (s Status) Troubles() (held, needs []Claim) {
-	for _, h := range s.Holds {
-		line := cli.Line(h.Reason, 400)
-		switch {
-		case h.Since.After(s.Time):
-			line = "no agent starts from " + Clock(h.Since) + " on"
-		case h.Who == task.ByClock && h.Until.After(s.Time):
-			line += " (until " + Clock(h.Until) + ")"
-		case h.Until.IsZero() && (h.Key == task.KeyPause || h.Key == task.KeyUntil): // others end with their cause
-			line += " (until `crew resume`)"
-		}
-		c := Claim{line, []Evidence{{Command: "crew-ledger tail --type hold"}}}
-		if h.Who == task.ByOwner && h.Key != task.KeyUntil && h.Key != task.KeyPause {
-			needs = append(needs, c)
-		} else {
-			held = append(held, c)
-		}
-	}
-	for _, t := range s.Yours {
-		why := "is yours to do"
-		if t.Role != home.Owner {
-			why = "is for " + t.Role + ", which is not a role"
-		}
-		needs = append(needs, about(t, why))
-	}
-	if len(s.Yours) == listed {
-		needs = append(needs, claim("there may be more of those: `crew-board ready --role owner`"))
-	}
-	for _, q := range s.Questions {
-		c := claim("%s asks: %s (`crew-board answer %d TEXT`)", q.Asker, cli.Line(q.Text, 200), q.ID)
-		if c.Evidence = []Evidence{{Command: "crew-board questions"}}; q.Task != 0 {
-			c.Evidence = []Evidence{ofTask(q.Task)}
-		}
-		needs = append(needs, c)
-	}
-	for _, t := range s.Blocked {
-		if !t.Asking {
-			needs = append(needs, about(t, "is blocked: "+cli.Line(t.Reason, 200)))
-		}
-	}
-	if more := s.Tasks[task.Blocked] - len(s.Blocked); more > 0 {
-		needs = append(needs, claim("%d more are blocked: `crew-board list --status blocked`", more))
-	}
-	for _, f := range s.Findings {
-		needs = append(needs, Claim{f.String(), []Evidence{{Command: "crew doctor"}}})
-	}
-	if s.Unread > 0 {
-		needs = append(needs, claim("%s: `crew-mail read`", count(s.Unread, "unread message")))
-	}
-	return held[:min(len(held), 2*listed)], needs
-}
-
-func (s Status) troubles(p *page) {
-	held, needs := s.Troubles()
-	p.block("Held", texts(held))
-	p.block("For you", texts(needs))
 }

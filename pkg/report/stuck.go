@@ -8,7 +8,6 @@ import (
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/dispatch"
 	"nightcrew/pkg/home"
-	"nightcrew/pkg/run"
 	"nightcrew/pkg/task"
 )
 
@@ -17,7 +16,7 @@ import (
 func (n *Night) addStuck(c *home.Crew, b *board.Board, held []Claim) error {
 	s := Section{Heading: "Stuck", Claims: held}
 	for _, r := range n.Running {
-		if quiet := n.Time.Sub(r.Heard); quiet > 3*run.Beat {
+		if quiet := n.Time.Sub(r.Heard); quiet > longQuiet {
 			s.Claims = append(s.Claims, Claim{fmt.Sprintf("%s has not been heard for %s", r.Name(), Brief(quiet.Seconds())), []Evidence{ofRun("log", r.ID)}})
 		}
 	}

@@ -37,15 +37,11 @@ func call(argv ...string) (string, error) {
 	defer cancel()
 	out, err := exec.CommandContext(ctx, argv[0], argv[1:]...).CombinedOutput()
 	text := strings.TrimSpace(string(out))
-	if err != nil {
-		return text, explain(argv[0], err, text)
+	switch {
+	case err != nil && text != "":
+		err = fmt.Errorf("%s: %w: %s", argv[0], err, strings.Join(strings.Fields(text), " "))
+	case err != nil:
+		err = fmt.Errorf("%s: %w", argv[0], err)
 	}
-	return text, nil
-}
-
-func explain(program string, err error, output string) error {
-	if output = strings.Join(strings.Fields(output), " "); output != "" {
-		return fmt.Errorf("%s: %w: %s", program, err, output)
-	}
-	return fmt.Errorf("%s: %w", program, err)
+	return text, err
 }
