@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 	"slices"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/desk"
 	"nightcrew/pkg/fault"
-	"nightcrew/pkg/report"
 	"nightcrew/pkg/task"
 )
 
@@ -100,17 +98,6 @@ func ready(c *cli.Context, d *desk.Desk, _ []string) error {
 		return err
 	}
 	return printTasks(c, cli.Each(tasks...))
-}
-
-func show(c *cli.Context, d *desk.Desk, id int64) error {
-	story, err := report.StoryOf(d.Board, id)
-	if err != nil {
-		return err
-	}
-	if c.Bool("json") {
-		return cli.JSONLines(cli.Each(story))
-	}
-	return story.Print(os.Stdout, d.Home, d.Board)
 }
 
 func wait(c *cli.Context, d *desk.Desk, args []string) error {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"slices"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/cli"
@@ -22,6 +21,17 @@ func why(c *cli.Context, d *desk.Desk, id int64) error {
 	return w.Print(os.Stdout)
 }
 
+func show(c *cli.Context, d *desk.Desk, id int64) error {
+	story, err := report.StoryOf(d.Board, id)
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return cli.JSONLines(cli.Each(story))
+	}
+	return story.Print(os.Stdout, d.Home, d.Board)
+}
+
 func graph(c *cli.Context, d *desk.Desk, args []string) (err error) {
 	var root int64
 	if len(args) > 0 {
@@ -31,7 +41,7 @@ func graph(c *cli.Context, d *desk.Desk, args []string) (err error) {
 	}
 	f := board.Filter{Project: c.String("project")}
 	if !c.Bool("all") {
-		f.Statuses = slices.DeleteFunc(slices.Clone(task.Statuses), task.Status.Finished)
+		f.Statuses = task.Unfinished
 	}
 	g, err := report.GraphOf(d.Board, f, root, c.Int("limit"))
 	if err != nil {

@@ -57,7 +57,7 @@ func tail(c *cli.Context, d *desk.Desk, _ []string) error {
 		f.Last = 0
 	}
 	if c.IsSet("since") {
-		since, err := cli.Past(c.String("since"), world.Now())
+		since, err := sinceOf(c)
 		if err != nil {
 			return err
 		}

@@ -41,34 +41,26 @@ func controlCommands() []*cli.Command {
 		Name: "stop", ArgsUsage: "[RUN]", Usage: "pause, and end every run with its work saved; or end one run",
 		Description: "No attempt is spent. A run that is stopped alone starts again with the next tick;\n" +
 			"`crew-board cancel` ends its task. If the board or crew.toml is broken, it ends every run but cannot pause.\n\nExample:\n   crew stop",
-		Action: func(c *cli.Context) error {
-			err := desk.With(0, 1, stop)(c)
-			if err != nil && c.NArg() == 0 {
-				return shift.StopRegardless(err)
-			}
-			return err
-		},
+		Action: stop,
 	}}
 }
 
-func stop(_ *cli.Context, d *desk.Desk, args []string) error {
-	ids, err := cli.IDs(args)
+func stop(c *cli.Context) error {
+	args, err := cli.Args(c, 0, 1)
 	if err != nil {
 		return err
 	}
-	id := append(ids, 0)[0]
-	if id == 0 {
-		if err := d.Pause("stopped by the owner", 0); err != nil {
+	var id int64
+	if len(args) == 1 {
+		if id, err = cli.ID(args[0]); err != nil {
 			return err
 		}
 	}
-	if ids, err = d.Stop(id); err != nil {
+	stopped, err := shift.Stop(id)
+	if err != nil {
 		return err
 	}
-	if err := shift.AwaitEnd(d, ids); err != nil {
-		return err
-	}
-	fmt.Fprintf(os.Stderr, "Runs stopped, with their work saved: %d.\n", len(ids))
+	fmt.Fprintf(os.Stderr, "Runs stopped, with their work saved: %d.\n", stopped)
 	if id == 0 {
 		fmt.Fprintln(os.Stderr, "Nothing starts until `crew resume`.")
 	}

@@ -1,14 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"os"
-	"time"
 
-	"nightcrew/pkg/board"
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/desk"
-	"nightcrew/pkg/fault"
 	"nightcrew/pkg/report"
 )
 
@@ -31,24 +27,12 @@ func logs(c *cli.Context, d *desk.Desk, args []string) (err error) {
 	if len(args) == 1 {
 		id, err = cli.ID(args[0])
 	} else {
-		id, err = newestRun(d.Board)
+		id, err = d.Board.NewestRun()
 	}
 	if err != nil {
 		return err
 	}
 	return report.Logs(os.Stdout, d.Home, d.Board, id, c.Bool("follow"))
-}
-
-// newestRun is the live run that began last, or else the one that ended last.
-func newestRun(b *board.Board) (int64, error) {
-	runs, err := b.Live()
-	if err == nil && len(runs) == 0 {
-		runs, err = b.Latest(time.Time{}, 1)
-	}
-	if len(runs) == 0 {
-		return 0, cmp.Or(err, fault.Usage("nothing has run yet; `crew run` starts the work"))
-	}
-	return runs[len(runs)-1].ID, err
 }
 
 func status(c *cli.Context, d *desk.Desk, _ []string) error {

@@ -1,26 +1,12 @@
 package board
 
 import (
-	"bytes"
-	"cmp"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"time"
 
 	"nightcrew/pkg/task"
 )
-
-func encode(e task.Event) ([]byte, error) {
-	var line bytes.Buffer
-	enc := json.NewEncoder(&line)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(e)
-	return bytes.TrimSpace(line.Bytes()), err
-}
 
 // apply stores an event and derives from it all that it changes. It is the only writer of those rows.
 func (b *Board) apply(e task.Event, line []byte) error {
@@ -142,10 +128,6 @@ func (b *Board) setState(id int64, state task.State) error {
 	return errors.Join(err, b.count("status:"+string(was), -1), b.count("status:"+string(state.Status), 1))
 }
 
-func (b *Board) count(name string, n int) error {
-	return b.exec("INSERT INTO counter VALUES (?1, ?2) ON CONFLICT DO UPDATE SET n = n + ?2", name, n)
-}
-
 // waitedFor is the seconds until ?6 since task ?2 took its status, its last run ended, or the last
 // task that it needs was finished. It is null for a run that has no task.
 const waitedFor = `(SELECT max(0, ?6 / 1e3 - max(unixepoch(state ->> 'since', 'subsec'),
@@ -176,37 +158,4 @@ func (b *Board) applyToRun(e task.Event) error {
 		return b.addToTotals(e.Run, e.Time)
 	}
 	return nil
-}
-
-func (b *Board) addToTotals(id int64, ended time.Time) error {
-	r, err := b.Run(id)
-	if err != nil {
-		return err
-	}
-	t := TotalOf(r)
-	if t.Waited, err = one[float64](b, "SELECT coalesce(waited, 0) FROM run WHERE id = ?", id); err != nil {
-		return err
-	}
-	err = b.addTotal(r, ended, t)
-	if err == nil && r.Task != 0 && r.Step.ByAgent() {
-		err = b.insertTotal("task_total", t, ", ended = excluded.ended", r.Task, ended.UnixMilli(), ended.UnixMilli())
-	}
-	if err != nil || r.Ending.Score == nil {
-		return err
-	}
-	author, err := one[string](b, "SELECT role FROM task WHERE id = ?", r.Task)
-	return errors.Join(err, b.addTotal(r, ended, Total{Role: cmp.Or(author, r.Role), Reviews: 1, Points: int64(*r.Ending.Score)}))
-}
-
-func (b *Board) addTotal(r task.Run, ended time.Time, t Total) error {
-	return errors.Join(
-		b.insertTotal("run_total", t, "", ended.UnixMilli(), r.Task, Day(ended), t.Role, r.Project, r.Model),
-		b.insertTotal("total", t, "", Day(ended), t.Role, r.Project, r.Model))
-}
-
-// insertTotal adds t to the row with these keys, and sets more if there was one.
-func (b *Board) insertTotal(table string, t Total, more string, keys ...any) error {
-	values := slices.Concat(keys, t.measures())
-	return b.exec("INSERT INTO "+table+" VALUES (?"+strings.Repeat(", ?", len(values)-1)+") ON CONFLICT DO UPDATE SET "+
-		eachMeasure("@ = @ + excluded.@")+more, values...)
 }

@@ -9,20 +9,14 @@ package board
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
-	"fmt"
 	"net/url"
 
 	_ "modernc.org/sqlite" // the driver
 
 	"nightcrew/pkg/durable"
-	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
 
 // A Board is one connection, for one goroutine at a time.
 type Board struct {
@@ -36,8 +30,24 @@ type Board struct {
 	inUse durable.Lock
 }
 
+// inUseLock is shared by every process that has the board open. One that kept a replaced file
+// open would go on writing to it, and from there to the ledger.
+const inUseLock = "board-open"
+
 // Open opens the home's board, making or migrating it where needed.
-func Open(h home.Home) (*Board, error) { return openShared(h) }
+func Open(h home.Home) (*Board, error) {
+	lock, err := durable.Share(h.LockFile(inUseLock))
+	if err != nil {
+		return nil, err
+	}
+	b, err := open(h, h.BoardFile())
+	if err != nil {
+		lock.Release()
+		return nil, err
+	}
+	b.inUse = lock
+	return b, nil
+}
 
 func open(h home.Home, file string) (*Board, error) {
 	dsn := url.URL{Scheme: "file", Path: file, RawQuery: "_pragma=busy_timeout(60000)&_pragma=fullfsync(1)"}
@@ -67,56 +77,6 @@ func (b *Board) Close() {
 }
 
 func (b *Board) lock() (durable.Lock, error) { return durable.Acquire(b.home.LockFile("board")) }
-
-func (b *Board) migrate() error {
-	steps, err := migrations.ReadDir("migrations")
-	if err != nil {
-		return err
-	}
-	version, err := one[int](b, "PRAGMA user_version")
-	if err != nil || version == len(steps) {
-		return err
-	}
-	lock, err := b.lock() // switching to WAL ignores the busy timeout
-	if err != nil {
-		return err
-	}
-	defer lock.Release()
-	if version, err = one[int](b, "PRAGMA user_version"); err != nil {
-		return err
-	} else if version > len(steps) {
-		return fault.Config("%s has format %d, and this Nightcrew knows only %d; upgrade Nightcrew", b.file, version, len(steps))
-	}
-	if end, _ := b.ledger().End(); version == 0 && end.Seq > 0 && b.file == b.home.BoardFile() { // an empty board would pass for the truth
-		return fault.Config("%s is missing or empty, but the ledger has %d events; run `crew restore`", b.file, end.Seq)
-	}
-	if err := b.useWAL(); err != nil {
-		return err
-	}
-	for ; version < len(steps); version++ {
-		script, err := migrations.ReadFile("migrations/" + steps[version].Name())
-		if err != nil {
-			return err
-		}
-		err = b.transact("BEGIN IMMEDIATE", func() error {
-			return b.script(fmt.Sprintf("%s; PRAGMA user_version = %d", script, version+1))
-		})
-		if err != nil {
-			return fmt.Errorf("migration %s: %w", steps[version].Name(), err)
-		}
-	}
-	return nil
-}
-
-// useWAL tries again while another process is still reading the empty file's version.
-func (b *Board) useWAL() (err error) {
-	for range 1000 {
-		if _, err = one[string](b, "PRAGMA journal_mode = WAL"); !isBusy(err) {
-			break
-		}
-	}
-	return err
-}
 
 func (b *Board) transact(begin string, do func() error) error {
 	if err := b.script(begin); err != nil {

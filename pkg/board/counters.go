@@ -11,6 +11,10 @@ func (b *Board) counter(name string) (int, error) {
 	return one[int](b, "SELECT n FROM counter WHERE name = ?", name)
 }
 
+func (b *Board) count(name string, n int) error {
+	return b.exec("INSERT INTO counter VALUES (?1, ?2) ON CONFLICT DO UPDATE SET n = n + ?2", name, n)
+}
+
 // Counts tells how many tasks have each status.
 func (b *Board) Counts() (counts map[task.Status]int, err error) {
 	counts = map[task.Status]int{}

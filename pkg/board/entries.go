@@ -21,11 +21,11 @@ func Keep[T any](tx *Tx, e task.Event, key string, value T) {
 
 // Kept returns the value under key, or the zero T.
 func Kept[T any](b *Board, key string) (T, error) {
-	return first(each(b, func(v *T) []any { return []any{jsonColumn{v}} }, "SELECT value FROM entry WHERE key = ?", key))
+	return first(each(b, decoded[T], "SELECT value FROM entry WHERE key = ?", key))
 }
 
 // KeptUnder returns the values whose keys start with prefix, in the order of their keys.
 func KeptUnder[T any](b *Board, prefix string) ([]T, error) {
-	return Collect(each(b, func(v *T) []any { return []any{jsonColumn{v}} },
+	return Collect(each(b, decoded[T],
 		"SELECT value FROM entry WHERE key >= ?1 AND key < ?1 || char(0x10ffff) ORDER BY key", prefix))
 }

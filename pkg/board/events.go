@@ -13,6 +13,12 @@ func (b *Board) LastSeq() (int64, error) {
 	return one[int64](b, "SELECT coalesce(max(seq), 0) FROM event")
 }
 
+// Began is the time of the first event, or the zero time.
+func (b *Board) Began() (time.Time, error) {
+	e, err := first(each(b, decoded[task.Event], "SELECT line FROM event WHERE seq = 1"))
+	return e.Time, err
+}
+
 // An EventFilter chooses events. Each zero field chooses all.
 type EventFilter struct {
 	// Types are whole ("run.ended") or families ("run").
@@ -64,7 +70,7 @@ func (b *Board) Lines(f EventFilter) iter.Seq2[string, error] {
 // History returns events in order.
 func (b *Board) History(f EventFilter) ([]task.Event, error) {
 	query, args := f.query()
-	return Collect(each(b, func(e *task.Event) []any { return []any{jsonColumn{e}} }, query, args...))
+	return Collect(each(b, decoded[task.Event], query, args...))
 }
 
 // Notes returns a task's notes in order.

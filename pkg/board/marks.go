@@ -40,15 +40,9 @@ func (b *Board) Marked(kind Mark, since time.Time, most int) ([]task.Event, int,
 	if err != nil {
 		return nil, 0, err
 	}
-	events, err := Collect(each(b, func(e *task.Event) []any { return []any{jsonColumn{e}} },
+	events, err := Collect(each(b, decoded[task.Event],
 		"SELECT line FROM mark CROSS JOIN event USING (seq)"+which+" ORDER BY mark.time DESC, mark.seq DESC LIMIT ?", string(kind), since.UnixMilli(), most))
 	return events, n, err
-}
-
-// Began is the time of the first event, or the zero time.
-func (b *Board) Began() (time.Time, error) {
-	events, err := b.History(EventFilter{UpTo: 1})
-	return append(events, task.Event{})[0].Time, err
 }
 
 // Eventful reports that an agent ran or something was marked between two times, or that something
@@ -63,9 +57,4 @@ func (b *Board) Eventful(from, to time.Time) (bool, error) {
 			UNION ALL SELECT question ->> 'asked' FROM question WHERE open = 1
 			UNION ALL SELECT hold ->> 'since' FROM hold WHERE hold ->> 'incident'
 		) WHERE unixepoch(since) * 1000 < ?2 LIMIT 1)) END`, from.UnixMilli(), to.UnixMilli())
-}
-
-// Waiting returns up to most of the open tasks that wait for others, those that wait for the fewest first.
-func (b *Board) Waiting(most int) ([]task.Task, error) {
-	return Collect(b.tasks("INDEXED BY task_status WHERE status = 'open' AND waits > 0 LIMIT ?", most))
 }

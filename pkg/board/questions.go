@@ -7,22 +7,18 @@ import (
 	"nightcrew/pkg/task"
 )
 
-func (b *Board) questions(clause string, args ...any) ([]task.Question, error) {
-	return Collect(each(b, func(q *task.Question) []any { return []any{jsonColumn{q}} }, "SELECT question FROM question "+clause, args...))
-}
-
 // Question returns one question, or a usage error.
 func (b *Board) Question(id int64) (task.Question, error) {
-	found, err := b.questions("WHERE id = ?", id)
-	if err == nil && found == nil {
+	q, err := first(each(b, decoded[task.Question], "SELECT question FROM question WHERE id = ?", id))
+	if err == nil && q.ID == 0 {
 		err = fault.Usage("no question %d; `crew-board questions` lists the open ones", id)
 	}
-	return append(found, task.Question{})[0], err
+	return q, err
 }
 
 // Questions returns the newest of the open questions, or of the closed ones, oldest first. Zero is all.
 func (b *Board) Questions(open bool, most int) ([]task.Question, error) {
-	found, err := b.questions("WHERE open = ? ORDER BY id DESC LIMIT ?", open, limit(most))
+	found, err := Collect(each(b, decoded[task.Question], "SELECT question FROM question WHERE open = ? ORDER BY id DESC LIMIT ?", open, limit(most)))
 	slices.Reverse(found)
 	return found, err
 }
@@ -46,8 +42,8 @@ func (tx *Tx) withdraw(tasks []int64) error {
 	}
 	open, err := tx.Questions(true, 0)
 	for _, q := range open {
-		if q.Closed = tx.Now; err == nil && slices.Contains(tasks, q.Task) {
-			err = tx.record(q.Event("withdrawn"))
+		if err == nil && slices.Contains(tasks, q.Task) {
+			err = tx.record(q.Withdrawn(tx.Now))
 		}
 	}
 	return err

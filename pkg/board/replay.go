@@ -36,13 +36,14 @@ func openCopy(h home.Home, backup, draft string) (*Board, error) {
 	return nil, err
 }
 
-func copyFile(from, to string) error {
-	in, err := os.Open(from)
+// copyFile fills the draft, which keeps its own mode: a backup may well be read-only.
+func copyFile(backup, draft string) error {
+	in, err := os.Open(backup)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	out, err := os.OpenFile(to, os.O_WRONLY, 0)
+	out, err := os.OpenFile(draft, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}

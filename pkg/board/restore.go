@@ -17,24 +17,6 @@ import (
 	"nightcrew/pkg/world"
 )
 
-// inUseLock is shared by every process that has the board open. One that kept a replaced file
-// open would go on writing to it, and from there to the ledger.
-const inUseLock = "board-open"
-
-func openShared(h home.Home) (*Board, error) {
-	lock, err := durable.Share(h.LockFile(inUseLock))
-	if err != nil {
-		return nil, err
-	}
-	b, err := open(h, h.BoardFile())
-	if err != nil {
-		lock.Release()
-		return nil, err
-	}
-	b.inUse = lock
-	return b, nil
-}
-
 // LedgerAlone stands in a list of backups for an empty board.
 const LedgerAlone = ""
 

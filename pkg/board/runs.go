@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"iter"
 	"time"
 
@@ -52,12 +53,24 @@ func (b *Board) LastChore(name string) (task.Run, error) {
 	return first(b.runs("WHERE id = (SELECT n FROM counter WHERE name = ?)", "chore:"+name))
 }
 
+// Latest returns up to most of the runs that ended from a time on, newest first.
+func (b *Board) Latest(since time.Time, most int) ([]task.Run, error) {
+	return Collect(b.runs("WHERE ended >= ? ORDER BY ended DESC, id DESC LIMIT ?", since.UnixMilli(), most))
+}
+
+// NewestRun is the live run that began last, or else the one that ended last.
+func (b *Board) NewestRun() (int64, error) {
+	runs, err := b.Live()
+	if err == nil && len(runs) == 0 {
+		runs, err = b.Latest(time.Time{}, 1)
+	}
+	if len(runs) == 0 {
+		return 0, cmp.Or(err, fault.Usage("nothing has run yet; `crew run` starts the work"))
+	}
+	return runs[len(runs)-1].ID, err
+}
+
 // Worked is Latest without the chores, of which there may be far more.
 func (b *Board) Worked(since time.Time, most int) ([]task.Run, error) {
 	return Collect(b.runs("INDEXED BY run_ended WHERE ended >= ? AND (task > 0 OR role != '') ORDER BY ended DESC, id DESC LIMIT ?", since.UnixMilli(), most))
-}
-
-// Holds returns every hold.
-func (b *Board) Holds() (task.Holds, error) {
-	return Collect(each(b, func(h *task.Hold) []any { return []any{jsonColumn{h}} }, "SELECT hold FROM hold"))
 }

@@ -14,11 +14,14 @@ import (
 // pay nothing for it. A search reads the tasks of the events since then as well.
 const indexEvery = 256
 
+// searchedText is all that a search sees of a task.
 const searchedText = `concat_ws(' ', spec ->> 'title', spec ->> 'body', spec ->> 'accept', result ->> 'summary',
 	(SELECT group_concat(line ->> 'text', ' ') FROM event e INDEXED BY event_task WHERE e.task = id AND e.task > 0 AND type = 'task.noted'))`
 
+// unindexed selects the tasks that have had an event since the index was last updated.
 const unindexed = "SELECT task FROM event NOT INDEXED WHERE seq > (SELECT coalesce(max(n), 0) FROM counter WHERE name = 'indexed')"
 
+// index brings the search index up to the event seq, if that is one of those at which it is due.
 func (b *Board) index(seq int64) error {
 	if seq%indexEvery != 0 {
 		return nil

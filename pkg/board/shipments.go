@@ -31,8 +31,7 @@ func (tx *Tx) Stage(s *task.Shipment, to task.Stage, reason string) error {
 			return err
 		}
 		if q.Closed.IsZero() {
-			q.Closed = tx.Now
-			tx.Events = append(tx.Events, q.Event("withdrawn"))
+			tx.Events = append(tx.Events, q.Withdrawn(tx.Now))
 		}
 	}
 	s.Stage, s.Since, s.Reason = to, tx.Now, reason

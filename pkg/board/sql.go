@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -26,7 +27,7 @@ func (b *Board) fail(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case code(err) == codes.SQLITE_CORRUPT || code(err) == codes.SQLITE_NOTADB:
+	case Damaged(err):
 		return fmt.Errorf("%s: %w; `crew restore` rebuilds it from a backup and the ledger", b.file, err)
 	}
 	return fmt.Errorf("%s: %w", b.file, err)
@@ -58,6 +59,9 @@ func (b *Board) exec(query string, args ...any) error {
 type shape[T any] func(*T) []any
 
 func column[T any](v *T) []any { return []any{v} }
+
+// decoded is the shape of a row whose one column is JSON.
+func decoded[T any](v *T) []any { return []any{jsonColumn{v}} }
 
 // each yields rows as they are read. The same query must not be run inside the loop.
 func each[T any](b *Board, into shape[T], query string, args ...any) iter.Seq2[T, error] {
@@ -123,4 +127,25 @@ func (j jsonColumn) Scan(src any) error {
 func toJSON(v any) string {
 	text, _ := json.Marshal(v)
 	return string(text)
+}
+
+// where gathers the conditions of a query.
+type where struct {
+	terms []string
+	args  []any
+}
+
+func (w *where) add(wanted bool, term string, args ...any) {
+	if wanted {
+		w.terms, w.args = append(w.terms, term), append(w.args, args...)
+	}
+}
+
+func (w *where) String() string { return "WHERE " + strings.Join(append(w.terms, "1"), " AND ") }
+
+func limit(n int) int {
+	if n <= 0 {
+		return -1
+	}
+	return n
 }

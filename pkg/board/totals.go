@@ -2,7 +2,9 @@ package board
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -127,3 +129,36 @@ func (t Total) Dollars() string {
 
 // Day is the local date under which a run that ended then is counted.
 func Day(t time.Time) string { return t.Local().Format(time.DateOnly) }
+
+func (b *Board) addToTotals(id int64, ended time.Time) error {
+	r, err := b.Run(id)
+	if err != nil {
+		return err
+	}
+	t := TotalOf(r)
+	if t.Waited, err = one[float64](b, "SELECT coalesce(waited, 0) FROM run WHERE id = ?", id); err != nil {
+		return err
+	}
+	err = b.addTotal(r, ended, t)
+	if err == nil && r.Task != 0 && r.Step.ByAgent() {
+		err = b.insertTotal("task_total", t, ", ended = excluded.ended", r.Task, ended.UnixMilli(), ended.UnixMilli())
+	}
+	if err != nil || r.Ending.Score == nil {
+		return err
+	}
+	author, err := one[string](b, "SELECT role FROM task WHERE id = ?", r.Task)
+	return errors.Join(err, b.addTotal(r, ended, Total{Role: cmp.Or(author, r.Role), Reviews: 1, Points: int64(*r.Ending.Score)}))
+}
+
+func (b *Board) addTotal(r task.Run, ended time.Time, t Total) error {
+	return errors.Join(
+		b.insertTotal("run_total", t, "", ended.UnixMilli(), r.Task, Day(ended), t.Role, r.Project, r.Model),
+		b.insertTotal("total", t, "", Day(ended), t.Role, r.Project, r.Model))
+}
+
+// insertTotal adds t to the row with these keys, and sets more if there was one.
+func (b *Board) insertTotal(table string, t Total, more string, keys ...any) error {
+	values := slices.Concat(keys, t.measures())
+	return b.exec("INSERT INTO "+table+" VALUES (?"+strings.Repeat(", ?", len(values)-1)+") ON CONFLICT DO UPDATE SET "+
+		eachMeasure("@ = @ + excluded.@")+more, values...)
+}

@@ -1,7 +1,9 @@
 package board
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -114,6 +116,14 @@ func (tx *Tx) record(e task.Event) error {
 		return err
 	}
 	return tx.apply(e, line)
+}
+
+func encode(e task.Event) ([]byte, error) {
+	var line bytes.Buffer
+	enc := json.NewEncoder(&line)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(e)
+	return bytes.TrimSpace(line.Bytes()), err
 }
 
 // Add files a task under id, or under the next one if that is zero. If an unfinished task has

@@ -9,7 +9,6 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"nightcrew/pkg/durable"
-	"nightcrew/pkg/task"
 )
 
 var errUnsound = errors.New("fails SQLite's integrity check")
@@ -86,9 +85,4 @@ func (b *Board) RotateLedger() error {
 	}
 	defer lock.Release()
 	return b.ledger().Rotate()
-}
-
-// Latest returns up to most of the runs that ended from a time on, newest first.
-func (b *Board) Latest(since time.Time, most int) ([]task.Run, error) {
-	return Collect(b.runs("WHERE ended >= ? ORDER BY ended DESC, id DESC LIMIT ?", since.UnixMilli(), most))
 }

@@ -4,20 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/task"
-)
-
-const (
-	maxTitle = 500
-	maxAfter = 1000
 )
 
 // Add files a task. Its Project is as typed. With a key that an unfinished task has, it returns that task.
@@ -38,6 +31,22 @@ func (d *Desk) Add(spec task.Spec) (id int64, err error) {
 		return checkCycle(tx, id)
 	})
 	return id, err
+}
+
+// Template checks the role, the project and the priority of the tasks that verb is going to file,
+// before it has any. The role defaults to the one that may change any file.
+func (d *Desk) Template(verb string, spec task.Spec) (task.Spec, error) {
+	err := d.do(verb, 0, func(*board.Tx, task.Task) error {
+		if spec.Title = verb; spec.Role == "" {
+			crew, err := d.Home.Crew()
+			if err != nil {
+				return err
+			}
+			spec.Role = crew.Mender()
+		}
+		return (&filing{Desk: d, roles: map[string]bool{}}).complete(&spec)
+	})
+	return spec, err
 }
 
 // A filing is the tasks that one command adds.
@@ -74,14 +83,12 @@ func (d *Desk) file(act func(*board.Tx, *filing) error) error {
 
 func (f *filing) tellOfBreeding() error {
 	return f.Board.Update(f.Actor, func(tx *board.Tx) error {
-		holds, err := tx.Holds()
 		root := f.Run.Root
-		tx.Place(holds, task.Hold{
+		return tx.Raise(task.Hold{
 			Scope: task.Scope(fmt.Sprint("family:", root)), Key: task.KeyFinding, Who: task.ByOwner, Incident: true,
 			Until:  tx.Now.Add(24 * time.Hour),
 			Reason: fmt.Sprintf("the work that began with task %d keeps filing more; further tasks are refused", root),
 		}, "What is on the board goes on. File the rest yourself, if you want it.")
-		return err
 	})
 }
 
@@ -132,51 +139,6 @@ func (f *filing) add(tx *board.Tx, id int64, spec task.Spec, status task.Status)
 	return id, err
 }
 
-// check tidies a spec and refuses a bad one. known remembers the roles that were found.
-func (d *Desk) check(spec *task.Spec, known map[string]bool) error {
-	spec.Title = strings.Join(strings.Fields(d.clean(spec.Title)), " ")
-	spec.Body, spec.Accept = d.clean(spec.Body), d.clean(spec.Accept)
-	slices.Sort(spec.After)
-	spec.After = slices.Compact(spec.After)
-	switch {
-	case spec.Title == "":
-		return fault.Usage("the title is empty; say in a line what is to be done")
-	case utf8.RuneCountInString(spec.Title) > maxTitle:
-		return fault.Usage("the title is over %d characters; put the rest in the body", maxTitle)
-	case len(spec.Body)+len(spec.Accept) > home.MaxText:
-		return fault.Usage("the body is over the limit of 1 MiB; shorten it")
-	case spec.Priority < 0 || spec.Priority > task.Lowest:
-		return fault.Usage("priority %d is out of range; use 0 (highest) to %d", spec.Priority, task.Lowest)
-	case len(spec.After) > maxAfter:
-		return fault.Usage("a task can be after at most %d others; group them in an epic", maxAfter)
-	case spec.Role == "":
-		return fault.Usage("the task has no role; give one of: %s", strings.Join(d.Home.RoleNames(), ", "))
-	case spec.Role == home.Conductor:
-		return fault.Usage("the conductor only ranks tasks; give this one to another role")
-	case spec.Role == home.Chief:
-		return fault.Usage("the chief only delegates; give this to another role, or use `crew tell`")
-	case known[spec.Role] || spec.Role == home.Owner:
-		return nil
-	}
-	_, err := d.Home.Role(spec.Role)
-	known[spec.Role] = err == nil
-	return err
-}
-
-func checkAfter(tx *board.Tx, after []int64) error {
-	for _, id := range after {
-		if t, err := tx.Task(id); err != nil {
-			return err
-		} else if t.Status == task.Cancelled {
-			return fault.Usage("task %d was cancelled, so nothing can come after it; leave it out, or `crew-board retry %[1]d`", id)
-		}
-	}
-	return nil
-}
-
-// canWait reports whether a task has not yet gone past the point where it waits for others.
-func canWait(t task.Task) bool { return t.Step() == task.StepWork || t.Status == task.Blocked }
-
 func (f *filing) checkEpic(tx *board.Tx, id int64) error {
 	if id == 0 {
 		return nil
@@ -191,22 +153,4 @@ func (f *filing) checkEpic(tx *board.Tx, id int64) error {
 		return fmt.Errorf("%s may not add parts to task %d; leave out the epic", f.Actor, id)
 	}
 	return nil
-}
-
-// checkCycle refuses a change that has made id wait for itself.
-func checkCycle(tx *board.Tx, id int64) error {
-	cycle, err := tx.Cycle([]int64{id})
-	if cycle != nil {
-		return cycleError(cycle)
-	}
-	return err
-}
-
-func cycleError[T any](chain []T) error {
-	var names []string
-	for _, id := range chain {
-		names = append(names, fmt.Sprint(id))
-	}
-	return fault.Usage("that makes a dependency cycle, each waiting for the next: %s; drop one of these links",
-		task.Clip(strings.Join(names, " -> "), 300))
 }

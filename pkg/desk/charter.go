@@ -1,7 +1,6 @@
 package desk
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -61,8 +60,7 @@ func makeRoom(tx *board.Tx, p task.Proposal) error {
 	if open.Proposal.Value("base") == p.Value("base") {
 		return fault.Usage("proposal %d about %s is still open; there is one at a time", open.ID, p.Name)
 	}
-	open.Closed = tx.Now
-	tx.Events, tx.Drop = append(tx.Events, open.Event("withdrawn")), append(tx.Drop, charter.ReviewKey(p.Name))
+	tx.Events, tx.Drop = append(tx.Events, open.Withdrawn(tx.Now)), append(tx.Drop, charter.ReviewKey(p.Name))
 	return tx.Flush()
 }
 
@@ -82,7 +80,7 @@ func (d *Desk) Ratify(id int64, answer string) error {
 		case q.Proposal == nil || q.Proposal.Kind != charter.Kind:
 			return fault.Usage("question %d is not about a charter; `crew charter list` shows those that are", id)
 		case !q.Closed.IsZero():
-			return fault.Usage("question %d: %w: %s", id, ErrClosed, cmp.Or(q.Answer, "it was withdrawn"))
+			return closed(q)
 		case !d.IsOwner() && !d.plannerDecides(q.Proposal.Name):
 			return fmt.Errorf("only the owner may decide on the charter of %s, and has been asked", q.Proposal.Name)
 		}

@@ -13,14 +13,11 @@ const chatScope task.Scope = "chat"
 // ChatTrouble shows in the status why the chat does not work. "" says that it does again.
 func (d *Desk) ChatTrouble(reason string, incident bool) error {
 	return d.do("chat", 0, func(tx *board.Tx, _ task.Task) error {
-		holds, err := tx.Holds()
-		if reason != "" {
-			tx.Place(holds, task.Hold{Scope: chatScope, Key: task.KeyFinding, Who: task.ByOwner, Reason: reason, Incident: incident},
-				"Telegram keeps what you write for 24 hours.")
-		} else if old, known := holds.Find(chatScope, task.KeyFinding); known {
-			tx.Lift(old)
+		if reason == "" {
+			return tx.Clear(chatScope, task.KeyFinding)
 		}
-		return err
+		return tx.Raise(task.Hold{Scope: chatScope, Key: task.KeyFinding, Who: task.ByOwner, Reason: reason, Incident: incident},
+			"Telegram keeps what you write for 24 hours.")
 	})
 }
 
@@ -34,11 +31,4 @@ func (d *Desk) Stranger(id int64, name string) error {
 		}
 		return err
 	})
-}
-
-// AskAbout is the owner's Ask, for a script that names a project.
-func (d *Desk) AskAbout(project, text string, options []string) (int64, error) {
-	about := *d
-	about.Run.Project = project
-	return about.Ask(text, options)
 }

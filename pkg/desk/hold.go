@@ -2,7 +2,6 @@ package desk
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/task"
-	"nightcrew/pkg/world"
 )
 
 // Pause starts nothing more, for a while or, if that is zero, until Resume. Running work goes on.
@@ -50,6 +48,11 @@ func lift(tx *board.Tx, chosen func(task.Hold) bool) error {
 		}
 	}
 	return err
+}
+
+// liftOwn lifts the holds that are on one task alone.
+func liftOwn(tx *board.Tx, id int64) error {
+	return lift(tx, func(h task.Hold) bool { return h.Scope == task.Only(id) })
 }
 
 // Lift lifts the holds with this key.
@@ -98,20 +101,4 @@ func (d *Desk) Stop(id int64) (asked []int64, err error) {
 		return err
 	})
 	return asked, err
-}
-
-// Await returns the tasks once each is done, cancelled or blocked.
-func (d *Desk) Await(ctx context.Context, ids []int64) (tasks []task.Task, err error) {
-	err = world.Poll(ctx, 50*time.Millisecond, func() (bool, error) {
-		tasks = nil
-		for _, id := range ids {
-			t, err := d.Board.Task(id)
-			if err != nil {
-				return false, err
-			}
-			tasks = append(tasks, t)
-		}
-		return !slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Step() != "" }), nil
-	})
-	return tasks, err
 }

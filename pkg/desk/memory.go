@@ -138,7 +138,7 @@ func (d *Desk) reasonFor(text string, needed bool) (string, error) {
 
 // checkEdit returns the edit fit to store.
 func (d *Desk) checkEdit(e memory.Edit) (memory.Edit, error) {
-	e.Description, e.Type = strings.Join(strings.Fields(d.clean(e.Description)), " "), d.clean(e.Type)
+	e.Description, e.Type = d.line(e.Description), d.clean(e.Type)
 	if e.Body != nil {
 		e.Body = new(d.clean(*e.Body))
 	}

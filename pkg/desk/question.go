@@ -25,6 +25,10 @@ const (
 // ErrClosed means that a question had been answered or withdrawn before.
 var ErrClosed = errors.New("it is closed")
 
+func closed(q task.Question) error {
+	return fault.Usage("question %d: %w: %s", q.ID, ErrClosed, cmp.Or(q.Answer, "it was withdrawn"))
+}
+
 // Ask puts a question to the owner, and returns its id. From a run that works on a task it is
 // that run's verdict: the question is put when the run has ended, and the id is zero.
 func (d *Desk) Ask(text string, options []string) (id int64, err error) {
@@ -32,7 +36,7 @@ func (d *Desk) Ask(text string, options []string) (id int64, err error) {
 		return 0, err
 	}
 	for i, option := range options {
-		options[i] = strings.Join(strings.Fields(d.clean(option)), " ")
+		options[i] = d.line(option)
 		if n := utf8.RuneCountInString(options[i]); n == 0 || n > maxOption || i == maxOptions || slices.Contains(options[:i], options[i]) {
 			return 0, fault.Usage("give up to %d different options of up to %d characters", maxOptions, maxOption)
 		}
@@ -46,6 +50,13 @@ func (d *Desk) Ask(text string, options []string) (id int64, err error) {
 		}
 	}
 	return d.put("ask", task.Question{Text: text, Options: options})
+}
+
+// AskAbout is the owner's Ask, for a script that names a project.
+func (d *Desk) AskAbout(project, text string, options []string) (int64, error) {
+	about := *d
+	about.Run.Project = project
+	return about.Ask(text, options)
 }
 
 // put asks a question that blocks no task. Asking what is open already returns that question.
@@ -83,7 +94,7 @@ func (d *Desk) Answer(id int64, answer string) (q task.Question, err error) {
 			return err
 		}
 		if !q.Closed.IsZero() {
-			return fault.Usage("question %d: %w: %s", id, ErrClosed, cmp.Or(q.Answer, "it was withdrawn"))
+			return closed(q)
 		}
 		if q.Closed, q.Answer = tx.Now, chosen(q.Options, answer); q.Answer == "" || q.Proposal != nil && !slices.Contains(q.Options, q.Answer) {
 			return fault.Usage("question %d needs an answer such as: %s", id, cmp.Or(strings.Join(q.Options, ", "), "yes"))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nightcrew/pkg/board"
+	"nightcrew/pkg/charter"
 	"nightcrew/pkg/deploy"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/land"
@@ -16,6 +17,12 @@ import (
 type choreSource func(*home.Crew, *board.Tx) ([]task.Chore, error)
 
 var choreSources = []choreSource{loopChores, land.Chores, deploy.Chores, watchCharters, morning}
+
+// watchCharters needs no run of its own. It comes after the tick's claims and before their launch,
+// so a run that is claimed now already has the charter that a revert puts back.
+func watchCharters(c *home.Crew, tx *board.Tx) ([]task.Chore, error) {
+	return nil, charter.Watch(c, tx)
+}
 
 // horizon is the timer's period. A chore that is due later than that, or at one of its ticks, needs no alarm of its own.
 const horizon = 5 * time.Minute

@@ -86,7 +86,7 @@ func Conduct(ctx context.Context, w *run.Wrapper) task.Ending {
 	}
 	question, shown := s.Text()
 	if len(shown) == 0 {
-		return task.Ending{Outcome: task.OutDone, Usage: task.Usage{CostUSD: new(0.0)}}
+		return task.Ending{Outcome: task.OutDone, Usage: task.Unbilled()}
 	}
 	result, err := w.Ask(ctx, question, brief.PicksSchema)
 	if err != nil {

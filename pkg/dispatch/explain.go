@@ -51,8 +51,7 @@ func Explain(c *home.Crew, b *board.Board) iter.Seq2[Explanation, error] {
 				return
 			}
 		}
-		unfinished := slices.DeleteFunc(slices.Clone(task.Statuses), task.Status.Finished)
-		for t, err := range b.Tasks(board.Filter{Statuses: unfinished}) {
+		for t, err := range b.Tasks(board.Filter{Statuses: task.Unfinished}) {
 			e := Explanation{Task: t.ID, Title: t.Title, Step: t.Step(), Role: f.view.next(t).Role}
 			if slices.ContainsFunc(starts, func(s Explanation) bool { return s.Task == t.ID }) {
 				continue

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"nightcrew/pkg/board"
@@ -16,6 +17,9 @@ import (
 // mailPerRun bounds the messages in one brief.
 const mailPerRun = 20
 
+// mailboxScope and a role's name make the scope that is held while its mailbox cannot be read.
+const mailboxScope = "mailbox:"
+
 // MailKey is the key of the task that answers a role's mail.
 func MailKey(role string) string { return "mail:" + role }
 
@@ -24,13 +28,12 @@ type inboxes map[string][]mail.Entry
 
 // readInboxes must be called inside a write transaction, when no message is being marked.
 func readInboxes(v *View, tx *board.Tx) (inboxes, error) {
-	in := inboxes{}
+	in, broken := inboxes{}, map[task.Scope]bool{}
 	for role := range v.Crew.Roles {
 		unread, err := mail.Box(v.Crew.Mailbox(role)).Unread()
-		scope := task.Scope("mailbox:" + role)
-		if h, held := v.Holds.Find(scope, task.KeyFinding); held && err == nil {
-			tx.Lift(h)
-		} else if !held && err != nil { // the other roles' work goes on
+		scope := task.Scope(mailboxScope + role)
+		broken[scope] = err != nil
+		if _, held := v.Holds.Find(scope, task.KeyFinding); err != nil && !held { // the other roles' work goes on
 			tx.Place(v.Holds, task.Hold{
 				Scope: scope, Key: task.KeyFinding, Who: task.ByOwner, Incident: true,
 				Reason: fmt.Sprintf("%s gets no mail: %v; make that a folder that you can read", role, err),
@@ -38,6 +41,11 @@ func readInboxes(v *View, tx *board.Tx) (inboxes, error) {
 		}
 		if len(unread) > 0 && role != home.Conductor {
 			in[role] = unread
+		}
+	}
+	for _, h := range v.Holds {
+		if strings.HasPrefix(string(h.Scope), mailboxScope) && !broken[h.Scope] {
+			tx.Lift(h)
 		}
 	}
 	if len(in) == 0 {

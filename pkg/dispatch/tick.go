@@ -1,4 +1,4 @@
-// Package dispatch fills free slots: a pure plan (plan.go), then claiming and launching.
+// Package dispatch fills free slots: a pure plan (decide.go, plan.go), then claiming and launching.
 //
 // The plan is made and its runs are claimed in one write transaction, so any number of
 // dispatchers can work side by side with no lock of their own. A tick takes the wake file first,
@@ -6,15 +6,17 @@
 package dispatch
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/desk"
+	"nightcrew/pkg/durable"
 	"nightcrew/pkg/home"
+	"nightcrew/pkg/mail"
 	"nightcrew/pkg/run"
 	"nightcrew/pkg/service"
 	"nightcrew/pkg/task"
@@ -74,132 +76,54 @@ func (d Dispatcher) Tick() (Report, error) {
 	}
 }
 
-// A filling is one tick's transaction.
-type filling struct {
-	Report
-	view    *View
-	inboxes inboxes
-	plan    Plan
-	// preview claims nothing, so that a dry run leaves real work as it is. withheld says what.
-	preview  bool
-	withheld []error
+// logFile gets what the helpers that a tick launches have to say.
+const logFile = "dispatch.log"
+
+// wrapperOf is the program that supervises a run.
+func wrapperOf(r task.Run) string {
+	switch r.Step {
+	case task.StepChore:
+		return r.Program
+	case task.StepCheck, task.StepLand:
+		return "crew-land"
+	case task.StepConduct:
+		return "conductor-wrap"
+	}
+	return "agent-wrap"
 }
 
-func (f *filling) fill(c *home.Crew, tx *board.Tx) error {
-	tx.Quiet = true
-	if err := desk.ExpireLeases(tx, desk.Rules(c.Home, c.Settings)); err != nil {
-		return err
-	}
-	for again := true; again; {
-		var err error
-		if again, err = f.round(c, tx); err != nil {
-			return err
+func (d Dispatcher) launch(c *home.Crew, runs []task.Run) (failed error) {
+	for _, r := range runs {
+		argv := []string{home.Program(wrapperOf(r)), fmt.Sprint("--run=", r.ID), fmt.Sprint("--dispatch=", d.Chain)}
+		err := os.MkdirAll(c.RunDir(r.ID), 0o700)
+		if err == nil {
+			err = launcher(c).Launch(fmt.Sprint("run-", r.ID), c.RunFile(r.ID, run.WrapperLog), argv)
 		}
-		if err := tx.Flush(); err != nil {
-			return err
+		if err != nil {
+			failed = errors.Join(failed, err, run.Abandon(c, d.Board, r, err))
 		}
 	}
-	if err := f.chores(c, tx); err != nil {
-		return err
-	}
-	f.Live = len(f.view.Live)
-	for _, w := range f.plan.Waiting {
-		if f.Next = earliest(f.Next, w.Until); w.Who == task.ByClock {
-			f.Due = earliest(f.Due, w.Until)
-		}
-	}
-	for _, r := range f.view.Live {
-		if r.Start == nil && r.Claimed.Before(tx.Now) { // its dispatcher may have died before the launch
-			f.Next = earliest(f.Next, r.Claimed.Add(run.StartGrace))
-		}
-	}
-	leased, err := tx.Leased(tx.Now.AddDate(100, 0, 0), 1)
-	for _, t := range leased {
-		f.Next = earliest(f.Next, t.Lease.Until)
-	}
-	return err
+	return failed
 }
 
-// round claims what can start, and reports whether it changed anything that calls for a new look.
-func (f *filling) round(c *home.Crew, tx *board.Tx) (again bool, err error) {
-	f.withheld = nil
-	if f.view, err = Look(c, tx.Board, tx.Now); err != nil {
-		return false, err
-	}
-	if f.view.keepHouse(&tx.Change); len(tx.Events) > 0 {
-		return true, nil
-	}
-	if f.inboxes, err = readInboxes(f.view, tx); err != nil {
-		return false, err
-	}
-	var ask bool
-	if f.plan, ask, err = f.view.plan(tx.Board); err != nil {
-		return false, err
-	}
-	for _, w := range f.plan.Waiting {
-		if t := w.Task; f.view.overBudget(t) { // for the owner alone: whoever unblocks it renews its budget
-			tx.Block(t, task.Rules{}, fmt.Sprintf("it has cost $%.2f, and budget.task is $%g", t.Charged, c.Budget.Task), "", false)
-		}
-	}
-	for _, s := range f.plan.Starts {
-		if err := f.claim(tx, s); err != nil {
-			return false, err
-		}
-	}
-	if again, err = f.inboxes.wake(c, tx); again || err != nil || len(tx.Events) > 0 || !ask {
-		return again || len(tx.Events) > 0, err
-	}
-	if r, wait := f.view.conductor(); wait == nil {
-		err = f.claim(tx, Start{Run: r})
-		f.view.Live = append(f.view.Live, r)
-	}
-	return false, err
-}
+func launcher(c *home.Crew) service.Launcher { return service.Launcher{Home: c.Home, Limits: c.Limits} }
 
-// keepHouse lifts the holds that have run out, places those of budgets, and moves on the work
-// that has no reviewer to wait for.
-func (v *View) keepHouse(c *task.Change) {
-	for _, h := range v.Holds {
-		if h.Due(v.Now) && !h.Probe {
-			c.Lift(h)
-		}
-	}
-	v.holdBudgets(c)
-	for _, t := range v.Finishing {
-		switch p, ok := v.Crew.Projects[t.Project]; {
-		case !ok || t.Step() != task.StepReview || t.Run != 0:
-		case p.Review == "":
-			c.Approve(t, "")
-		case v.reviewsItself(t):
-			c.Block(t, task.Rules{}, selfReview(t), "", false)
-		}
-	}
-}
-
-func (f *filling) claim(tx *board.Tx, s Start) (err error) {
-	if f.preview {
-		what := cmp.Or(s.Run.Chore, s.Run.Role)
-		if s.Task.ID != 0 {
-			what = fmt.Sprintf("the %s of task %d", s.Run.Step, s.Task.ID)
-		}
-		f.withheld = append(f.withheld, world.Outbound("start "+what))
+// notify has the owner's new mail passed on, by a process of its own because that may be slow.
+func (d Dispatcher) notify(c *home.Crew, f *filling) error {
+	if len(c.Notify) == 0 {
 		return nil
 	}
-	if s.Task.Kind != task.Loop { // mail gets a task of its own
-		if err := f.inboxes.give(&s.Run); err != nil {
-			return err
-		}
-	}
-	if s.Task.Kind == task.Mail && s.Run.Step == task.StepWork && len(s.Run.Mail) == 0 && !s.Task.Changed {
-		tx.Cancel(s.Task, "its mail has been dealt with") // no work, no model call
+	if h, failing := f.view.Holds.Find(desk.NotifyScope, task.KeyUnfit); failing && h.Active(f.view.Now) {
+		f.Next = earliest(f.Next, h.Until)
 		return nil
 	}
-	if s.Run.Step == task.StepConduct {
-		if s.Run.Horizon, err = tx.LastTask(); err != nil {
-			return err
-		}
+	unpassed, err := mail.Unpassed(c.Home)
+	if len(unpassed) == 0 || world.Outbound("notify the owner") != nil {
+		return err
 	}
-	r, err := tx.Claim(s.Task, s.Run)
-	f.Started = append(f.Started, r)
-	return err
+	if busy, err := durable.Held(c.LockFile("notify")); busy || err != nil { // one is at work; look again when it may be done
+		f.Next = earliest(f.Next, f.view.Now.Add(time.Second))
+		return err
+	}
+	return launcher(c).Launch("notify", c.Path(logFile), []string{home.Program("crew-mail"), "notify"})
 }

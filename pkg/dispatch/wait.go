@@ -64,25 +64,19 @@ func (d Dispatcher) SetAlarm(r Report) error {
 		_, err = f.WriteString(r.Next.Format(time.RFC3339Nano) + "\n")
 		return errors.Join(err, f.Close())
 	}
-	lock, err := durable.Try(d.Home.LockFile("alarm"), 0)
-	if lock.Release(); err != nil {
-		return ignoreLocked(err)
+	if set, err := durable.Held(d.Home.LockFile("alarm")); set || err != nil {
+		return err
 	}
 	return service.Launcher{Home: d.Home}.Launch("alarm", d.Home.Path(logFile), []string{home.Program("dispatch"), "--wait"})
-}
-
-func ignoreLocked(err error) error {
-	if errors.Is(err, durable.ErrLocked) {
-		return nil
-	}
-	return err
 }
 
 // Alarm ticks for as long as a deadline lies ahead, unless another process does.
 func (d Dispatcher) Alarm(ctx context.Context) error {
 	lock, err := durable.Try(d.Home.LockFile("alarm"), time.Second) // SetAlarm holds it for a moment
-	if err != nil {
-		return ignoreLocked(err)
+	if errors.Is(err, durable.ErrLocked) {
+		return nil
+	} else if err != nil {
+		return err
 	}
 	err = d.Loop(ctx, func(r Report, err error) (bool, error) { return r.Next.IsZero(), err })
 	if lock.Release(); err != nil || ctx.Err() != nil {

@@ -57,8 +57,8 @@ func supervise(ctx context.Context, c *cli.Context, crew *home.Crew, b *board.Bo
 	if err != nil {
 		return r, err
 	}
-	if Wrapper(r) != c.App.Name {
-		return r, fault.Usage("run %d is for %s", r.ID, Wrapper(r))
+	if wrapperOf(r) != c.App.Name {
+		return r, fault.Usage("run %d is for %s", r.ID, wrapperOf(r))
 	}
 	return run.Supervise(ctx, crew, b, r.ID, step)
 }
@@ -127,8 +127,8 @@ func (v *View) choose(tx *board.Tx, id int64, program string) (s Start, err erro
 		return s, fault.Usage("task %d is %s", id, s.Task.Status)
 	case wait != nil:
 		return s, fault.Again("task %d waits: %s", id, wait)
-	case Wrapper(s.Run) != program:
-		return s, fault.Usage("the next step of task %d is its %s; use `%s --task %[1]d`", id, s.Run.Step, Wrapper(s.Run))
+	case wrapperOf(s.Run) != program:
+		return s, fault.Usage("the next step of task %d is its %s; use `%s --task %[1]d`", id, s.Run.Step, wrapperOf(s.Run))
 	}
 	return s, nil
 }

@@ -2,15 +2,14 @@
 package durable
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
+	"strings"
 
-	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 )
 
@@ -25,6 +24,37 @@ func WriteVia(tmp, path string, data []byte, perm fs.FileMode) error {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return SyncDir(filepath.Dir(path)) // renameio syncs the file but not its name
+}
+
+// WriteDir makes a folder of files appear whole; one that starts with #! is executable. It never
+// replaces a folder, and does nothing if the folder is there with these very files.
+func WriteDir(dir string, files map[string]string) error {
+	if _, err := os.Stat(dir); err == nil {
+		for name, text := range files {
+			if has, _ := os.ReadFile(filepath.Join(dir, name)); string(has) != text {
+				return fmt.Errorf("make %s: %w", dir, fs.ErrExist)
+			}
+		}
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return err
+	}
+	temp, err := os.MkdirTemp(filepath.Dir(dir), ".new")
+	if err != nil {
+		return err
+	}
+	for name, text := range files {
+		perm := fs.FileMode(0o600)
+		if strings.HasPrefix(text, "#!") {
+			perm = 0o700
+		}
+		err = cmp.Or(err, Write(filepath.Join(temp, name), []byte(text), perm))
+	}
+	if err == nil {
+		err = os.Rename(temp, dir)
+	}
+	return cmp.Or(err, os.RemoveAll(temp), SyncDir(filepath.Dir(dir)))
 }
 
 // SyncDir makes the names in a folder durable.
@@ -48,44 +78,4 @@ func RemoveTree(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
-}
-
-// A Lock is a held flock. It is close-on-exec, and the kernel frees it when its holder dies.
-type Lock struct{ f *flock.Flock }
-
-// ErrLocked means that a live process holds the lock.
-var ErrLocked = errors.New("locked by another process")
-
-// Acquire waits for the lock at path for as long as it takes.
-func Acquire(path string) (Lock, error) {
-	f := flock.New(path)
-	if err := f.Lock(); err != nil {
-		return Lock{}, fmt.Errorf("lock %s: %w", path, err)
-	}
-	return Lock{f}, nil
-}
-
-// Try takes the lock at path, or returns ErrLocked once patience has run out. Zero tries once.
-func Try(path string, patience time.Duration) (Lock, error) {
-	f := flock.New(path)
-	ok, err := f.TryLock()
-	if !ok && err == nil && patience > 0 {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
-		defer cancel()
-		ok, err = f.TryLockContext(ctx, 2*time.Millisecond)
-	}
-	if ok {
-		return Lock{f}, nil
-	}
-	if err == nil || errors.Is(err, context.DeadlineExceeded) {
-		err = ErrLocked
-	}
-	return Lock{}, fmt.Errorf("lock %s: %w", path, err)
-}
-
-// Release frees the lock. It may be called more than once.
-func (l Lock) Release() {
-	if l.f != nil {
-		_ = l.f.Unlock() // fails only on a bad descriptor, which holds no lock
-	}
 }

@@ -88,10 +88,3 @@ func (s site) fastForward(old, next string) error {
 	}
 	return err
 }
-
-// merge overrides whatever the configuration would add to a merge. Later flags win.
-func (g command) merge(commit string, flags ...string) error {
-	args := []string{"merge", "--quiet", "--ff", "--commit", "--no-squash", "--no-edit", "--no-stat",
-		"--no-autostash", "--no-gpg-sign", "--no-verify-signatures"}
-	return g.run(append(append(args, flags...), "--end-of-options", commit)...)
-}

@@ -7,10 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
-
-	"nightcrew/pkg/durable"
 )
 
 // Checkout is a private clone. Commands in it have a clean environment, and run no hook, monitor,
@@ -31,44 +28,6 @@ func (c Checkout) git() command {
 	g.options = []string{"--git-dir=" + c.gitDir(), "--work-tree=" + absolute(c.Dir)}
 	g.wrap = c.Wrap
 	return g
-}
-
-// Clone makes the checkout, on r's branch. It appears whole or not at all, and never replaces a
-// folder that holds anything.
-func (c Checkout) Clone(r Repo) error {
-	dir := absolute(c.Dir)
-	parent := filepath.Dir(dir)
-	draft := Checkout{Dir: filepath.Join(parent, "."+filepath.Base(dir)+".clone")}
-	err := os.MkdirAll(parent, 0o700)
-	copied := false // copying is fastest, but not safe beside Pack, and fails when the owner's git removes a file
-	r.ifLocked(syscall.LOCK_SH, func() { copied = err == nil && draft.clone(r, "--no-hardlinks") == nil })
-	if err == nil && !copied {
-		if _, err := r.Tip(); err != nil { // starts an empty repository, or says what is wrong with this one
-			return errors.Join(err, durable.RemoveTree(draft.Dir))
-		}
-		err = draft.clone(r, "--no-local")
-	}
-	if err == nil {
-		err = syscall.Rename(draft.Dir, dir) // unlike os.Rename, it replaces an empty folder
-	}
-	if err != nil {
-		return fmt.Errorf("clone %s into %s: %w", r.Dir, c.Dir, errors.Join(err, durable.RemoveTree(draft.Dir)))
-	}
-	return durable.SyncDir(parent)
-}
-
-func (c Checkout) clone(r Repo, how string) error {
-	if err := durable.RemoveTree(c.Dir); err != nil {
-		return err
-	}
-	// The settings are for the agent's own git: Save relies on the commits that it made.
-	err := isolated(filepath.Dir(c.Dir)).run("clone", "--quiet", how, "--dissociate", "--template=",
-		"--config=core.fsync=committed,reference", "--config=gc.auto=0", "--config=maintenance.auto=false",
-		"--branch="+r.Branch, "--", absolute(r.Dir), c.Dir)
-	if err != nil {
-		return err
-	}
-	return c.inside(func(root *os.Root) error { return exclude(root, nil) })
 }
 
 // inside gives f the checkout's files. This process is not confined by Wrap, so it must not

@@ -37,6 +37,9 @@ const (
 	complaintLimit = 2048
 )
 
+// inspectTimeout is short, because a person waits for the answer.
+const inspectTimeout = 20 * time.Second
+
 // A command is a way of running git in one place. Its methods take git's subcommand first.
 type command struct {
 	dir     string

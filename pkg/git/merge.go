@@ -26,6 +26,13 @@ func (c Checkout) Update(r Repo) (conflicts []string, err error) {
 	return conflicts, nil
 }
 
+// merge overrides whatever the configuration would add to a merge. Later flags win.
+func (g command) merge(commit string, flags ...string) error {
+	args := []string{"merge", "--quiet", "--ff", "--commit", "--no-squash", "--no-edit", "--no-stat",
+		"--no-autostash", "--no-gpg-sign", "--no-verify-signatures"}
+	return g.run(append(append(args, flags...), "--end-of-options", commit)...)
+}
+
 // tryMerge is merge, where conflicts are a result and not an error.
 func (g command) tryMerge(commit string, flags ...string) (conflicts []string, err error) {
 	failed := g.merge(commit, flags...)

@@ -3,7 +3,6 @@ package git
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"nightcrew/pkg/world"
@@ -61,30 +60,4 @@ func (r Repo) FetchTip(remote, branch string) (tip string, err error) {
 		return "", fmt.Errorf("%s: %w; check that `git fetch` works there without a prompt", what, err)
 	}
 	return tip, nil
-}
-
-// Precedes reports whether old is next or one of its ancestors.
-func (r Repo) Precedes(old, next string) (bool, error) { return r.git().isAncestor(old, next) }
-
-// Behind fetches the branch's upstream and counts the commits that only the upstream has. With no
-// upstream on a remote, it returns "".
-func (r Repo) Behind() (remote string, commits int, err error) {
-	g := r.git()
-	names, err := g.list("for-each-ref", "--format=%(upstream:remotename)%00%(upstream:remoteref)%00%(upstream)%00", r.ref())
-	if err != nil || len(names) < 3 || names[0] == "." || names[2] == "" {
-		return "", 0, err
-	}
-	remote, theirs, tracking := names[0], names[1], names[2]
-	what := "fetch " + r.Branch + " from " + remote
-	if err := world.Outbound(what); err != nil {
-		return remote, 0, err
-	}
-	if err := r.online().fetch(remote, "+"+theirs+":"+tracking); err != nil {
-		return remote, 0, fmt.Errorf("%s: %w; check that `git fetch` works there without a prompt", what, err)
-	}
-	count, err := g.text("rev-list", "--count", r.ref()+".."+tracking, "--")
-	if err == nil {
-		commits, err = strconv.Atoi(count)
-	}
-	return remote, commits, err
 }

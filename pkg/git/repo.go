@@ -118,5 +118,28 @@ func (r Repo) Contains(commit string) (bool, error) {
 	return g.isAncestor(commit, r.ref())
 }
 
+// Precedes reports whether old is next or one of its ancestors.
+func (r Repo) Precedes(old, next string) (bool, error) { return r.git().isAncestor(old, next) }
+
+// Landed returns the whole id of a commit that is on the branch. "" names the tip.
+func (r Repo) Landed(name string) (string, error) {
+	g := r.git()
+	commit, err := g.resolve(cmp.Or(name, r.ref()))
+	on := false
+	if commit != "" {
+		on, err = g.isAncestor(commit, r.ref())
+	}
+	if err == nil && !on {
+		err = fault.Usage("%q is not a commit on %s in %s; name one that has landed", cmp.Or(name, r.Branch), r.Branch, r.Dir)
+	}
+	return commit, err
+}
+
 // Fetch copies commit's objects from a checkout, and leaves no ref to them.
 func (r Repo) Fetch(from Checkout, commit string) error { return r.git().take(from, commit) }
+
+// Dirty reports whether the owner's work tree has files that differ from its commit, or are in none.
+func (r Repo) Dirty() (bool, error) {
+	status, err := r.git().text("status", "--porcelain")
+	return status != "", err
+}

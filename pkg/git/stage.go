@@ -81,7 +81,7 @@ func (s *saver) stage() (string, error) {
 	}
 	opened := map[string]bool{}
 	if _, err := s.root.Lstat(".gitmodules"); err == nil {
-		if opened, err = s.git.submodules("--file=.gitmodules"); err != nil { // which so stay closed
+		if opened, err = s.git.submodules("--file=.gitmodules"); err != nil { // counted as opened already, so that they stay closed
 			return "", err
 		}
 	}

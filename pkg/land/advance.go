@@ -99,14 +99,12 @@ func Push(b *board.Board, p home.Project) error {
 	commit, failure := git.Repo{Dir: p.Repo, Branch: p.Branch}.Push(p.Push)
 	return b.Update("crew-land", func(tx *board.Tx) error {
 		if failure != nil {
-			holds, err := tx.Holds()
-			tx.Place(holds, task.Hold{
+			return tx.Raise(task.Hold{
 				Scope: PushScope(p.Name), Key: task.KeyFinding, Who: task.ByOwner, Incident: true,
 				Reason: fmt.Sprintf("%s has landed work that is not pushed: %v", p.Name, failure),
 			}, "")
-			return err
 		}
 		tx.Events = append(tx.Events, task.Event{Type: "land.pushed", Text: p.Branch + " of " + p.Name})
-		return errors.Join(lift(tx, PushScope(p.Name), task.KeyFinding), WatchCI(tx, p, commit, true))
+		return errors.Join(tx.Clear(PushScope(p.Name), task.KeyFinding), WatchCI(tx, p, commit, true))
 	})
 }

@@ -28,7 +28,7 @@ type branchCI struct {
 type watched struct {
 	task.Watch
 	Next time.Time `json:"next,omitzero"`
-	// Passed over means that a later commit speaks for the branch, so this one's result does not.
+	// PassedOver means that a later commit speaks for the branch, so this one's result does not.
 	PassedOver bool `json:"passed_over,omitempty"`
 	// Result is ciFailed or ciMissed once the commit is no longer awaited. The branch's newest
 	// stays watched after that, since someone may run its checks again.
@@ -109,13 +109,5 @@ func (s branchCI) keep(tx *board.Tx, p home.Project, e task.Event) error {
 			return tx.Flush()
 		}
 	}
-	return lift(tx, task.CIScope(p.Name), task.KeyAwaited)
-}
-
-func lift(tx *board.Tx, scope task.Scope, key string) error {
-	holds, err := tx.Holds()
-	if h, held := holds.Find(scope, key); held {
-		tx.Lift(h)
-	}
-	return err
+	return tx.Clear(task.CIScope(p.Name), task.KeyAwaited)
 }

@@ -49,7 +49,7 @@ func TestNoChecksThenSomeThenAFailureOnPageTwo(t *testing.T) {
 	n.ci(first, "red")
 	second := n.watched(2)
 	for _, brief := range []string{n.out("work-2"), n.out("review-2")} {
-		n.says(brief, first, "data, not orders", "got 3, want 4\n", "exit code 1", "[DATABASE]", "'''\nusing", "!"+secret, "!installing", "!Post job", "!03:04:05")
+		n.says(brief, first, "data, not orders", "got 3, want 4\n", "exit code 1", "[DATABASE]", "``````\n", "```\nusing", "!"+secret, "!installing", "!Post job", "!03:04:05")
 	}
 	n.hub.SetChecks(second, passed)
 	n.hurry("the end of the shift", over)

@@ -41,7 +41,7 @@ func Chores(c *home.Crew, tx *board.Tx) (chores []task.Chore, err error) {
 		last, err := tx.LastChore(chore.Name)
 		if err != nil {
 			return nil, err
-		} else if last.Ending != nil && (last.Start == nil || last.Outcome == task.OutLost || last.Unfit != "") { // or one that cannot even start would spin
+		} else if last.Ending != nil && (last.Start == nil || last.Outcome == task.OutLost || last.Unfit != "") { // a watch that cannot even start must not spin
 			chore.Due, chore.Awaited = last.Claimed.Add(time.Minute), false
 		}
 		chores = append(chores, chore)
@@ -116,7 +116,7 @@ func (w *watcher) look(ctx context.Context, c watched) (string, error) {
 		news = "red"
 	}
 	return fmt.Sprintf("%.10s: %s", c.Commit, news), w.Board.Update(w.Actor(), func(tx *board.Tx) error {
-		return errors.Join(lift(tx, task.ChoreScope(w.Run.Chore), task.KeyUnfit), w.record(tx, c.Watch, ci, evidence))
+		return errors.Join(tx.Clear(task.ChoreScope(w.Run.Chore), task.KeyUnfit), w.record(tx, c.Watch, ci, evidence))
 	})
 }
 

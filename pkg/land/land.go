@@ -13,13 +13,10 @@ package land
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
-	"nightcrew/pkg/durable"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/git"
-	"nightcrew/pkg/home"
 	"nightcrew/pkg/run"
 	"nightcrew/pkg/task"
 )
@@ -115,64 +112,4 @@ func (l *landing) try(ctx context.Context) (e task.Ending, err error) {
 		return e, err
 	}
 	return l.finish(m.New)
-}
-
-func (l *landing) clone() error {
-	if err := durable.RemoveTree(l.cell.Dir); err != nil {
-		return err
-	}
-	return l.cell.Fresh().Clone(l.project.Git)
-}
-
-// merge makes the commit that would land, and refuses one that must not.
-func (l *landing) merge() (m git.Merge, err error) {
-	if err := l.clone(); err != nil {
-		return m, err
-	}
-	fresh := l.cell.Fresh()
-	if m, err = fresh.Squash(l.work.Checkout, l.Task.Commit, l.Task.Role, l.message()); err != nil {
-		return m, err
-	}
-	if len(m.Conflicts) > 0 {
-		return m, finding{task.Ending{
-			Outcome: task.OutConflict, Cause: "it conflicts with " + l.project.Branch + " in " + task.Clip(strings.Join(m.Conflicts, ", "), 200),
-		}}
-	}
-	if unsaved, err := l.work.Unsaved(); len(unsaved) > 0 {
-		return m, refuse(unsaved[0], unsaved...)
-	} else if err != nil {
-		return m, err
-	}
-	if len(m.Paths) == 0 {
-		return m, refuse("it was reported done, but changes nothing")
-	}
-	if outside := notOwned(l.Crew.Roles[l.Task.Role], m.Paths); len(outside) > 0 {
-		return m, refuse(fmt.Sprintf("it changes %s, which %s does not own", outside[0], l.Task.Role),
-			append([]string{"Put these back as they are on " + l.project.Branch + ":"}, outside...)...)
-	}
-	debris, err := fresh.Debris(m)
-	if len(debris) > 0 {
-		return m, refuse(debris[0], debris...)
-	} else if err != nil {
-		return m, err
-	}
-	return m, l.refuseSecrets(m)
-}
-
-func notOwned(role home.Role, paths []string) (outside []string) {
-	for _, path := range paths {
-		if !role.MayChange(path) {
-			outside = append(outside, path)
-		}
-	}
-	return outside
-}
-
-func (l *landing) message() string {
-	t := l.Task
-	message := fmt.Sprintf("%s\n\n%s\n\nCrew-Task: %d\nCrew-Commit: %s\n", t.Title, task.Clip(t.Summary, 4000), t.ID, t.Commit)
-	if t.Approver != "" {
-		message += "Crew-Approved-By: " + t.Approver + "\n"
-	}
-	return strings.ReplaceAll(message, "\x00", "")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"nightcrew/pkg/board"
+	"nightcrew/pkg/brief"
 	"nightcrew/pkg/github"
 	"nightcrew/pkg/task"
 	"nightcrew/pkg/world"
@@ -60,7 +61,7 @@ func (r *request) publish(ctx context.Context) (e task.Ending, err error) {
 		return e, err
 	}
 	if r.pull.Number == 0 {
-		body := fmt.Sprintf("Nightcrew task %d, by %s, who says:\n\n%s", r.Task.ID, r.Task.Role, fenced(task.Clip(r.Task.Summary, 4000)))
+		body := fmt.Sprintf("Nightcrew task %d, by %s, who says:\n\n%s", r.Task.ID, r.Task.Role, brief.Fence(task.Clip(r.Task.Summary, 4000)))
 		pr, err := r.hub.Open(ctx, r.branch(), p.Branch, task.Clip(r.Task.Title, 250), body)
 		if err != nil {
 			return e, remoteError{err}

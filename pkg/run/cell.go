@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"nightcrew/pkg/durable"
 	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/proc"
@@ -69,6 +70,20 @@ func (w *Wrapper) cellWithCache(dir, cache string) (Cell, error) {
 	return cell.with(nil, nil), nil
 }
 
+// DeployCell is the cell for commands that hold a deploy's secrets, with these further variables.
+// It shares no folder with anything that ran unreviewed code: its checkout and its temp folder are
+// new, and its cache is one that no agent and no gate can write to.
+func (w *Wrapper) DeployCell(p Project, env []string) (Cell, error) {
+	w.dropTemp()
+	cache := w.Crew.Path("cache", w.Run.Project+".deploy") // which can be no project's name
+	cell, err := w.cellWithCache(w.Disposable(), cache)
+	if !cell.confined {
+		env = append(sandbox.CacheEnv(cache), env...)
+	}
+	cell.confined = cell.confined && !p.DeployUnconfined
+	return cell.with(env, nil), errors.Join(err, durable.RemoveTree(w.Disposable()))
+}
+
 // ownersSecrets are the places to hide in the owner's home, which is there even where HOME is not set.
 func ownersSecrets() []string {
 	dir := os.Getenv("HOME")
@@ -120,10 +135,8 @@ func (c Cell) getenv(name string) (value string) {
 
 // exec supervises cmd in the cell, adding the cell's environment to its own.
 func (w *Wrapper) exec(ctx context.Context, c Cell, cmd proc.Command) (proc.Exit, error) {
-	select {
-	case <-ctx.Done():
+	if ctx.Err() != nil {
 		return proc.Exit{Stopped: true}, nil
-	default:
 	}
 	if c.Wrap != nil {
 		cmd.Argv = c.Wrap(cmd.Argv)

@@ -100,5 +100,5 @@ func Unfit(scope task.Scope, err error) task.Ending {
 
 // Failed is the ending of a run that went wrong before it could spend anything.
 func Failed(err error) task.Ending {
-	return task.Ending{Outcome: task.OutFailed, Cause: task.Clip(err.Error(), 600), Usage: task.Usage{CostUSD: new(0.0)}}
+	return task.Ending{Outcome: task.OutFailed, Cause: task.Clip(err.Error(), 600), Usage: task.Unbilled()}
 }

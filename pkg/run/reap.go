@@ -5,35 +5,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"nightcrew/pkg/board"
-	"nightcrew/pkg/durable"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/proc"
 	"nightcrew/pkg/runner"
 	"nightcrew/pkg/task"
-	"nightcrew/pkg/world"
 )
-
-// StartGrace is how long a claimed run waits for its wrapper. Reaping one sooner would be safe
-// too, since a late wrapper finds the run ended, but it would waste the launch.
-const StartGrace = 10 * time.Second
-
-// Orphaned reports whether a live run has lost its wrapper. Only the kernel lock can tell.
-func Orphaned(h home.Home, r task.Run) bool {
-	lock, ok := seize(h, r)
-	lock.Release()
-	return ok
-}
-
-func seize(h home.Home, r task.Run) (durable.Lock, bool) {
-	if r.Start == nil && world.Now().Sub(r.Claimed).Abs() < StartGrace {
-		return durable.Lock{}, false
-	}
-	lock, err := lockRun(h, r.ID, 0)
-	return lock, err == nil
-}
 
 // Reap ends the live runs that have lost their wrapper, as that would have: first their
 // processes, then their files, then the row.
@@ -57,7 +35,7 @@ func (w *Wrapper) reap(id int64) error {
 	}
 	defer w.clear()
 	if w.Run.Start == nil {
-		return w.end(task.Ending{Outcome: task.OutLost, Cause: "its wrapper never started", Usage: task.Usage{CostUSD: new(0.0)}})
+		return w.end(task.Ending{Outcome: task.OutLost, Cause: "its wrapper never started", Usage: task.Unbilled()})
 	}
 	if err := proc.EndMarked(Mark(w.Crew.Home, id)); err != nil {
 		return err
@@ -96,7 +74,7 @@ func (w *Wrapper) reap(id int64) error {
 func (w *Wrapper) reread() runner.Result {
 	f, err := os.Open(w.Crew.RunFile(w.Run.ID, TranscriptLog))
 	if err != nil { // the client was never started
-		return runner.Result{Usage: task.Usage{CostUSD: new(0.0)}, Started: w.Run.Resumed}
+		return runner.Result{Usage: task.Unbilled(), Started: w.Run.Resumed}
 	}
 	defer f.Close()
 	client := runner.New(runner.Request{Role: w.Crew.Roles[w.Run.Role], Session: w.Run.Session, Resume: w.Run.Resumed})

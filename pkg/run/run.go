@@ -79,23 +79,10 @@ func Supervise(ctx context.Context, c *home.Crew, b *board.Board, id int64, step
 	return w.Run, err
 }
 
-func lockRun(h home.Home, id int64, patience time.Duration) (durable.Lock, error) {
-	if err := os.MkdirAll(h.RunDir(id), 0o700); err != nil {
-		return durable.Lock{}, err
-	}
-	return durable.Try(h.RunFile(id, "lock"), patience)
-}
-
 // Mark is what a run's processes carry in their environment.
 func Mark(h home.Home, id int64) string {
 	dir, _ := filepath.EvalSymlinks(string(h)) // a reaper may know the home by another path
 	return fmt.Sprint(cmp.Or(dir, string(h)), "#", id)
-}
-
-// AwaitExit returns when an ended run's wrapper has cleared up after itself, or has had long enough.
-func AwaitExit(h home.Home, id int64) {
-	lock, _ := lockRun(h, id, 30*time.Second)
-	lock.Release()
 }
 
 // markChildren marks the git commands that the wrapper itself starts, so that a reaper ends them too.

@@ -42,7 +42,7 @@ func rehearsed(step Step) Step {
 		case "timeout":
 			return task.Ending{Outcome: task.OutTimeout, Cause: "injected: the model client timed out"}
 		case "limit":
-			return task.Ending{Outcome: task.OutLimited, Cause: "injected: a usage limit", ResetsAt: world.Now().Add(2 * time.Hour), Usage: task.Usage{CostUSD: new(0.0)}}
+			return task.Ending{Outcome: task.OutLimited, Cause: "injected: a usage limit", ResetsAt: world.Now().Add(2 * time.Hour), Usage: task.Unbilled()}
 		case "crash":
 			return Failed(fmt.Errorf("inject a crash: %w", syscall.Kill(os.Getpid(), syscall.SIGKILL)))
 		}

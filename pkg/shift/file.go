@@ -47,6 +47,15 @@ func File(d *desk.Desk, project, goal, deploy string) error {
 	return d.ApproveAhead(project, id, deploy)
 }
 
+// checkDeploy finds in the evening what would keep a deploy from starting in the night.
+func checkDeploy(d *desk.Desk, project string) error {
+	secrets, err := d.Home.Secrets()
+	if err == nil {
+		_, err = secrets.Grant("the deploy of "+project, d.Settings.Projects[project].DeploySecrets)
+	}
+	return err
+}
+
 func scaffold(d *desk.Desk, project, goal string) ([]int64, error) {
 	c, err := d.Home.Crew()
 	if err != nil {

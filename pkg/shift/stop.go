@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"time"
 
 	"nightcrew/pkg/desk"
-	"nightcrew/pkg/durable"
 	"nightcrew/pkg/fault"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/run"
@@ -18,8 +16,35 @@ import (
 	"nightcrew/pkg/world"
 )
 
-// AwaitEnd has those of the runs that are live save their work, and returns when they have ended.
-func AwaitEnd(d *desk.Desk, ids []int64) error {
+// Stop ends one run with its work saved or, if id is zero, pauses the crew and ends them all.
+// It returns how many it ended.
+func Stop(id int64) (int, error) {
+	var asked []int64
+	d, err := desk.Open()
+	if err == nil {
+		defer d.Close()
+		asked, err = askToStop(d, id)
+	}
+	switch {
+	case err == nil:
+		return len(asked), awaitEnd(d, asked)
+	case id == 0:
+		return 0, stopRegardless(err)
+	}
+	return 0, err
+}
+
+func askToStop(d *desk.Desk, id int64) ([]int64, error) {
+	if id == 0 {
+		if err := d.Pause("stopped by the owner", 0); err != nil {
+			return nil, err
+		}
+	}
+	return d.Stop(id)
+}
+
+// awaitEnd has those of the runs that are live save their work, and returns when they have ended.
+func awaitEnd(d *desk.Desk, ids []int64) error {
 	ctx, cancel := context.WithTimeoutCause(context.Background(), 2*time.Minute, fault.Again("some runs are still ending; `crew status` shows which"))
 	defer cancel()
 	return world.Poll(ctx, 25*time.Millisecond, func() (bool, error) {
@@ -37,21 +62,16 @@ func AwaitEnd(d *desk.Desk, ids []int64) error {
 	})
 }
 
-// StopRegardless is for an owner whose `crew stop` has failed, as on a broken board or crew.toml.
+// stopRegardless is for an owner whose `crew stop` has failed, as on a broken board or crew.toml.
 // It finds the live runs by their locks, has them save their work, and says so in the error.
-func StopRegardless(failed error) error {
+func stopRegardless(failed error) error {
 	h, err := home.Find()
 	if err != nil || os.Getenv(home.RunVar) != "" || world.Previewing() {
 		return failed
 	}
-	folders, err := os.ReadDir(h.Path("runs"))
-	var asked []int64
-	for _, folder := range folders {
-		id, _ := strconv.ParseInt(folder.Name(), 10, 64) // there is no run 0
-		lock, held := durable.Try(h.RunFile(id, "lock"), 0)
-		if lock.Release(); errors.Is(held, durable.ErrLocked) {
-			asked, err = append(asked, id), errors.Join(err, h.AskToStop(id))
-		}
+	asked, err := run.Supervised(h)
+	for _, id := range asked {
+		err = errors.Join(err, h.AskToStop(id))
 	}
 	for _, id := range asked {
 		run.AwaitExit(h, id)

@@ -3,6 +3,7 @@ package shift
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -56,7 +57,7 @@ func (s *Shift) Work() error {
 	interrupted := ctx.Err() != nil
 	if restore(); interrupted { // a second Ctrl-C leaves at once, and the wrappers still save
 		fmt.Fprintln(os.Stderr, "Stopping the runs, and saving their work.")
-		err = errors.Join(AwaitEnd(d, s.started), fault.Again("interrupted; the work so far is saved, and `crew run` goes on with it"))
+		err = errors.Join(awaitEnd(d, s.started), fault.Again("interrupted; the work so far is saved, and `crew run` goes on with it"))
 	}
 	for _, id := range s.started[max(0, len(s.started)-2*c.Slots):] {
 		if err == nil {
@@ -89,4 +90,18 @@ func (s *Shift) afterTick(r dispatch.Report, failed error) (stop bool, err error
 		cli.Warn("crew", failed)
 	}
 	return false, nil
+}
+
+// releases writes how each release stands that has moved since a time, or has yet to.
+func (s *Shift) releases(w io.Writer, since time.Time) error {
+	shipments, err := s.Desk.Board.Shipments()
+	for _, ship := range shipments {
+		if ship.Stage == task.Queued || ship.Stage == task.Asked || !ship.Since.Before(since.Truncate(time.Millisecond)) {
+			fmt.Fprintf(w, "\nDeploy: %s.\n", cli.Line(ship.Summary(), 400))
+		}
+		if ship.Advance != nil {
+			fmt.Fprintf(w, "\nDeploy: %s is approved for when task %d is done; `crew deploy cancel` takes that back.\n", ship.Project, ship.Advance.Task)
+		}
+	}
+	return err
 }

@@ -1,7 +1,6 @@
 package task
 
 import (
-	"strings"
 	"time"
 )
 
@@ -23,19 +22,4 @@ type Chore struct {
 // Run is the run that does the chore.
 func (c Chore) Run() Run {
 	return Run{Claim: Claim{Step: StepChore, Chore: c.Name, Program: c.Program, Project: c.Project, Apart: true, Allowed: c.Timeout.Seconds()}}
-}
-
-// ChoreScope covers one chore.
-func ChoreScope(name string) Scope { return Scope("chore:" + name) }
-
-// family is the first word of the types of a run's events.
-func (r Run) family() string {
-	switch {
-	case r.Step.ByAgent():
-		return "run"
-	case r.Step == StepChore:
-		family, _, _ := strings.Cut(r.Chore, ":")
-		return family
-	}
-	return string(r.Step)
 }

@@ -28,6 +28,21 @@ const (
 	OutWaiting  Outcome = "waiting" // on the owner's edits, or on a red main branch
 )
 
+// The further outcomes of a loop's precheck.
+const (
+	OutIdle    Outcome = "idle"    // there was nothing to do
+	OutUntried Outcome = "untried" // a dry run could not exercise it
+)
+
+// Well reports that the run did what it was there for, whatever that meant for its task.
+func (o Outcome) Well() bool {
+	switch o {
+	case OutDone, OutBlocked, OutApproved, OutRejected, OutPassed, OutLanded:
+		return true
+	}
+	return false
+}
+
 // Tokens counts a run's tokens by kind.
 type Tokens struct {
 	Input      int64 `json:"input"`
@@ -48,6 +63,9 @@ type Usage struct {
 	CostUSD *float64 `json:"cost_usd"`
 	Turns   int      `json:"turns,omitempty"`
 }
+
+// Unbilled is the usage of a run that is known to have cost nothing.
+func Unbilled() Usage { return Usage{CostUSD: new(0.0)} }
 
 // Plus adds two usages. The cost is unknown if either is.
 func (u Usage) Plus(v Usage) Usage {

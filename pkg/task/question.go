@@ -48,6 +48,12 @@ func (q Question) Event(what string) Event {
 	return Event{Type: "question." + what, Task: q.Task, Role: q.Asker, Question: &q}
 }
 
+// Withdrawn is the event that closes the question with no answer.
+func (q Question) Withdrawn(now time.Time) Event {
+	q.Closed = now
+	return q.Event("withdrawn")
+}
+
 // Letter is the mail that puts the question.
 func (q Question) Letter() Letter {
 	how := fmt.Sprintf("Answer with `crew-board answer %d TEXT`.", q.ID)

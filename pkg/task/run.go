@@ -2,6 +2,7 @@ package task
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -144,13 +145,16 @@ func (r Run) Event(what, actor string) Event {
 	return Event{Type: r.family() + "." + what, Actor: actor, Task: r.Task, Run: r.ID, Role: r.Role}
 }
 
-// Well reports that the run did what it was there for, whatever that meant for its task.
-func (o Outcome) Well() bool {
-	switch o {
-	case OutDone, OutBlocked, OutApproved, OutRejected, OutPassed, OutLanded:
-		return true
+// family is the first word of the types of a run's events.
+func (r Run) family() string {
+	switch {
+	case r.Step.ByAgent():
+		return "run"
+	case r.Step == StepChore:
+		family, _, _ := strings.Cut(r.Chore, ":")
+		return family
 	}
-	return false
+	return string(r.Step)
 }
 
 // Claimed is the event that makes r the one holder of t, or of no task if t is the zero Task.

@@ -8,6 +8,7 @@ package task
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -28,6 +29,9 @@ const (
 // Statuses lists them all, in order.
 var Statuses = []Status{Open, Running, Review, Landing, Blocked, Done, Cancelled}
 
+// Unfinished lists those that are not Finished.
+var Unfinished = []Status{Open, Running, Review, Landing, Blocked}
+
 // Finished reports that nothing waits for a task in this status.
 func (s Status) Finished() bool { return s == Done || s == Cancelled }
 
@@ -40,7 +44,11 @@ const (
 	Mail   Kind = "mail"   // only answers mail, and needs no verdict
 	Rescue Kind = "rescue" // asks the planner to get its origin moving again
 	Fix    Kind = "fix"    // mends a red main branch, and so may land on one
+	Loop   Kind = "loop"   // does what a loop's precheck has found, and needs no verdict
 )
+
+// Talks reports that a clean final text ends a task of this kind.
+func (k Kind) Talks() bool { return k == Mail || k == Loop }
 
 // Priorities run from 0, the highest, to Lowest.
 const (
@@ -123,7 +131,8 @@ type State struct {
 	Landed string  `json:"landed,omitempty"`
 }
 
-// Spent is what a task has used of each bound. Putting it back on its way starts them afresh, save that only the owner renews its budget.
+// Spent is what a task has used of each bound. Putting it back on its way starts them afresh,
+// but only the owner renews its budget.
 type Spent struct {
 	// Attempts counts the runs that came to nothing, and the changes that were sent back.
 	Attempts  int `json:"attempts"`
@@ -148,8 +157,8 @@ type Lease struct {
 type Intent struct {
 	Old string `json:"old"`
 	New string `json:"new"`
-	// At is when the move began, by the machine's own
-	// clock, because it is compared with the times of git's lock files.
+	// At is when the move began, by the machine's own clock, because it is compared with the
+	// times of git's lock files.
 	At  time.Time `json:"at"`
 	Run int64     `json:"run"`
 	// Follows means that the branch only catches up with the remote, which need not hold the task's work.
@@ -205,4 +214,12 @@ func Compare(a, b Task) int {
 	return slices.Compare(
 		[]int64{int64(a.Priority), -int64(a.Dependants), a.ID},
 		[]int64{int64(b.Priority), -int64(b.Dependants), b.ID})
+}
+
+// Clip shortens text to about limit bytes, and shows that it did.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

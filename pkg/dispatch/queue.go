@@ -1,28 +1,12 @@
 package dispatch
 
 import (
-	"errors"
 	"slices"
-	"time"
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/task"
 )
-
-// Look reads the view from the board.
-func Look(c *home.Crew, b *board.Board, now time.Time) (*View, error) {
-	v := &View{Crew: c, Now: now, Charged: map[string]float64{}}
-	var errs [3]error
-	v.Holds, errs[0] = b.Holds()
-	v.Live, errs[1] = b.Live()
-	v.Finishing, errs[2] = b.Finishing()
-	totals, err := b.Totals(board.Day(now))
-	for _, t := range totals {
-		v.Charged[t.Role] = t.Charged
-	}
-	return v, errors.Join(append(errs[:], err)...)
-}
 
 // queue reads the front of each lane: enough to fill every slot and show the Conductor a choice,
 // whatever the size of the board. Of a lane that is held it reads one task, to know what waits.
