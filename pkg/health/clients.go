@@ -42,7 +42,7 @@ func (e *exam) checkClient(ctx context.Context) {
 
 func (e *exam) examine(ctx context.Context, c client) {
 	install := "run `npm install -g " + c.npmPackage + "`"
-	if !e.checkProgram(c.prefix+"client", "the "+c.name+" client", c.bin, "") {
+	if !e.checkProgram(c.prefix+"client", "the "+c.name+" client", c.bin) {
 		e.Report[len(e.Report)-1].Fix += "; to get the client, " + install
 		return
 	}

@@ -56,9 +56,10 @@ func (d Doctor) Examine(ctx context.Context) (report Report, timers bool) {
 	}
 	e.checkSandbox()
 	e.checkRoles()
+	e.checkServers()
 	e.checkClient(ctx)
 	if len(e.crew.Notify) > 0 {
-		e.checkProgram("notify", "the notify command", e.crew.Notify[0], string(d.Home))
+		e.checkProgram("notify", "the notify command", e.crew.Notify[0])
 	}
 	if hasGit {
 		for _, name := range slices.Sorted(maps.Keys(e.crew.Projects)) {
@@ -130,7 +131,23 @@ func (e *exam) checkRoles() {
 				"%s is not confined: it can do all that you can", name))
 		}
 		if _, ownPath := role.Env["PATH"]; role.Runner == home.RunnerCommand && !ownPath {
-			e.checkProgram("command."+name, "the command of "+name, role.Command[0], "")
+			e.checkProgram("command."+name, "the command of "+name, role.Command[0])
+		}
+	}
+}
+
+// checkServers checks the MCP servers that roles use.
+func (e *exam) checkServers() {
+	var used []string
+	for _, role := range e.crew.Roles {
+		used = append(used, role.MCP...)
+	}
+	slices.Sort(used)
+	for _, name := range slices.Compact(used) {
+		m, key, table := e.crew.MCP[name], "mcp."+name, "[mcp."+name+"]"
+		e.checkSecrets(key, table, m.Needs())
+		if _, ownPath := m.Env["PATH"]; m.URL == "" && !ownPath {
+			e.checkProgram(key, "the command of "+table, m.Command[0])
 		}
 	}
 }

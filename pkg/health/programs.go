@@ -22,13 +22,10 @@ import (
 const oldestGit = "2.34"
 
 // checkProgram reports whether a program can be found, and a script's interpreter too. A relative
-// path starts at dir; with no dir, as for a checkout that is yet to be made, it passes.
-func (e *exam) checkProgram(key, what, program, dir string) bool {
+// path passes, since it lies in a checkout that is yet to be made.
+func (e *exam) checkProgram(key, what, program string) bool {
 	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-		if dir == "" {
-			return true
-		}
-		program = filepath.Join(dir, program)
+		return true
 	}
 	missing := program
 	if path, ok := find(program); ok {
@@ -104,7 +101,7 @@ func older(a, b string) bool {
 }
 
 func (e *exam) checkGit(ctx context.Context) (usable bool) {
-	if !e.checkProgram("git", "which carries all work", "git", "") {
+	if !e.checkProgram("git", "which carries all work", "git") {
 		return false
 	}
 	has, err := version(ctx, "git")

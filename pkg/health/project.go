@@ -48,7 +48,7 @@ func (e *exam) checkProject(ctx context.Context, name string) {
 	before := len(e.Report)
 	e.checkSecrets(key, table, slices.Concat(p.Secrets, p.DeploySecrets))
 	if p.Slug != "" {
-		e.checkProgram(key+".gh", "which talks to GitHub for "+name, "gh", "")
+		e.checkProgram(key+".gh", "which talks to GitHub for "+name, "gh")
 	}
 	if p = p.Resolve(files); p.Gate == home.Auto {
 		e.add(Note, finding("gate."+name, "set gate under "+table+", or let the first task add tests",
@@ -62,7 +62,7 @@ func (e *exam) checkProject(ctx context.Context, name string) {
 			_, absent := fs.Stat(files, path.Clean(program))
 			switch {
 			case path.IsAbs(program) || !strings.Contains(program, "/"):
-				e.checkProgram(key, what, program, "")
+				e.checkProgram(key, what, program)
 			case absent != nil && !begun:
 				e.add(Open, finding(key, "commit it, or correct "+table, "%s, %s, is not on the branch %s", program, what, p.Branch))
 			}

@@ -80,6 +80,17 @@ type MCP struct {
 	Token   string   `toml:"token"`
 }
 
+// Needs names the secrets that the server is given.
+func (m MCP) Needs() []string {
+	switch {
+	case m.URL == "":
+		return m.Secrets
+	case m.Token != "":
+		return []string{m.Token}
+	}
+	return nil
+}
+
 func (m MCP) problem(name string) string {
 	if !ValidName(name) || (len(m.Command) == 0) == (m.URL == "") {
 		return "needs a name of letters, digits, - and _, and either command or url"

@@ -27,7 +27,6 @@ func (c *claude) serverFlags() ([]string, error) {
 	config.Servers = map[string]server{}
 	for _, name := range c.req.servers() {
 		m, s := c.req.Servers[name], server{Type: "http", Env: map[string]string{}}
-		needs := m.Secrets
 		if s.URL = m.URL; m.URL == "" {
 			s.Type, s.Command, s.Args = "stdio", m.Command[0], m.Command[1:]
 			if c.req.Cache != "" {
@@ -38,9 +37,9 @@ func (c *claude) serverFlags() ([]string, error) {
 				s.Env[secret] = c.req.Secrets[secret]
 			}
 		} else if m.Token != "" {
-			needs, s.Headers = []string{m.Token}, map[string]string{"Authorization": "Bearer " + c.req.Secrets[m.Token]}
+			s.Headers = map[string]string{"Authorization": "Bearer " + c.req.Secrets[m.Token]}
 		}
-		if _, err := c.req.Secrets.Grant("[mcp."+name+"]", needs); err != nil {
+		if _, err := c.req.Secrets.Grant("[mcp."+name+"]", m.Needs()); err != nil {
 			return nil, err
 		}
 		config.Servers[name] = s
@@ -54,13 +53,14 @@ func (c *claude) serverFlags() ([]string, error) {
 func (c *codex) serverSettings() (settings, secrets []string) {
 	for _, name := range c.req.servers() {
 		m := c.req.Servers[name]
+		secrets = append(secrets, m.Needs()...)
 		set := func(key string, value any) { settings = append(settings, "mcp_servers."+name+"."+key+"="+toml(value)) }
 		set("required", true)                         // or a slow one would be left out in silence
 		set("default_tools_approval_mode", "approve") // the owner did, by giving the role the server
 		if m.URL != "" {
-			if set("url", m.URL); m.Token != "" {
+			set("url", m.URL)
+			if m.Token != "" {
 				set("bearer_token_env_var", m.Token)
-				secrets = append(secrets, m.Token)
 			}
 			continue
 		}
@@ -70,7 +70,6 @@ func (c *codex) serverSettings() (settings, secrets []string) {
 		for _, key := range slices.Sorted(maps.Keys(m.Env)) {
 			set("env."+key, m.Env[key])
 		}
-		secrets = append(secrets, m.Secrets...)
 	}
 	return settings, secrets
 }
