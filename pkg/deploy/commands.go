@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,12 +13,10 @@ import (
 	"nightcrew/pkg/world"
 )
 
-// The defaults of deploy_timeout and health_timeout, and the pace of the health check's tries.
+// The pace of the health check's tries.
 const (
-	deployTimeout = 20 * time.Minute
-	healthTimeout = time.Minute
-	tryTimeout    = 30 * time.Second
-	tryEvery      = time.Second
+	tryTimeout = 30 * time.Second
+	tryEvery   = time.Second
 )
 
 // prepare does all that can fail with nothing deployed. The setup has the gate's secrets, and not the deploy's.
@@ -52,8 +49,7 @@ func (s *shipping) deploy(ctx context.Context) (task.Ending, error) {
 	if err := s.enter(task.Deploying, ""); err != nil {
 		return task.Ending{}, err
 	}
-	timeout := cmp.Or(s.project.DeployTimeout.Duration, deployTimeout)
-	failure := s.command(ctx, "deploy", s.Command, timeout)
+	failure := s.command(ctx, "deploy", s.Command, s.project.DeployTimeout.Duration)
 	if failure == nil {
 		_ = s.enter(task.Checking, "") // unrecorded, a crash is only reported less exactly
 		failure = s.check(ctx)
@@ -69,13 +65,13 @@ func (s *shipping) deploy(ctx context.Context) (task.Ending, error) {
 	case s.project.Rollback == "":
 		return s.conclude(task.OutFailed, task.Broken, failure.Error()+", and there is no rollback"), nil
 	}
-	return s.rollBack(ctx, failure.Error(), timeout), nil
+	return s.rollBack(ctx, failure.Error()), nil
 }
 
-func (s *shipping) rollBack(ctx context.Context, cause string, timeout time.Duration) task.Ending {
+func (s *shipping) rollBack(ctx context.Context, cause string) task.Ending {
 	why := s.output
 	_ = s.enter(task.RollingBack, cause) // a board that cannot be written is no reason to leave a bad release up
-	failure := s.command(ctx, "rollback", s.project.Rollback, timeout)
+	failure := s.command(ctx, "rollback", s.project.Rollback, s.project.DeployTimeout.Duration)
 	if failure == nil {
 		failure = s.check(ctx)
 	}
@@ -104,7 +100,7 @@ func (s *shipping) enter(stage task.Stage, reason string) error {
 
 // check tries the health check until it passes, since a service may take a while to come up.
 func (s *shipping) check(ctx context.Context) (failure error) {
-	patience, cancel := context.WithTimeout(ctx, cmp.Or(s.project.HealthTimeout.Duration, healthTimeout))
+	patience, cancel := context.WithTimeout(ctx, s.project.HealthTimeout.Duration)
 	defer cancel()
 	_ = world.Poll(patience, tryEvery, func() (bool, error) { // the last try says how it ended
 		failure = s.command(ctx, "health check", s.project.Health, tryTimeout)
@@ -118,11 +114,8 @@ func (s *shipping) check(ctx context.Context) (failure error) {
 
 // command runs one of the three commands, with the deploy's secrets and folders in place of the gate's.
 func (s *shipping) command(ctx context.Context, name, script string, timeout time.Duration) error {
-	p := run.Project{Project: home.Project{Name: s.Project, Secrets: s.project.DeploySecrets, GateTimeout: timeout}}
-	for _, dir := range s.project.DeployWritable {
-		p.Writable = append(p.Writable, s.Crew.Resolve(dir))
-	}
-	return s.shell(ctx, p, name, script)
+	p := home.Project{Name: s.Project, Secrets: s.project.DeploySecrets, Writable: s.project.DeployWritable, GateTimeout: timeout}
+	return s.shell(ctx, run.Project{Project: p}, name, script)
 }
 
 func (s *shipping) shell(ctx context.Context, p run.Project, name, script string) error {

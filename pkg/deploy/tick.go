@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -67,7 +66,7 @@ func Chores(c *home.Crew, tx *board.Tx) (chores []task.Chore, err error) {
 func choreOf(tx *board.Tx, p home.Project, s task.Shipment) (task.Chore, error) {
 	chore := task.Chore{
 		Name: s.Chore(), Program: Program, Project: p.Name,
-		Timeout: 3*p.GateTimeout + 2*(cmp.Or(p.DeployTimeout.Duration, deployTimeout)+cmp.Or(p.HealthTimeout.Duration, healthTimeout)+tryTimeout),
+		Timeout: 3*p.GateTimeout + 2*(p.DeployTimeout.Duration+p.HealthTimeout.Duration+tryTimeout),
 	}
 	if !s.AwaitsCI {
 		return chore, nil

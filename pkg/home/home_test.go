@@ -89,3 +89,11 @@ chat.speak.command = ["say"]`)
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestAProjectHasOnlyItsOwnKeys(t *testing.T) {
+	for _, line := range []string{`name = "other"`, `gatetimeout = 5`, `project.repo = "/b"`} {
+		if _, err := Home("/crew").parse("[projects.app]\nrepo = '/a'\n" + line); err == nil || !strings.Contains(err.Error(), "unknown key") {
+			t.Errorf("%s: got %v", line, err)
+		}
+	}
+}

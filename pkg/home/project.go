@@ -25,45 +25,42 @@ const NoProject = "none"
 
 // A Project is a repository that the crew works on.
 type Project struct {
-	Name        string
-	Repo        string
-	Branch      string
-	Setup       string
-	Gate        string
-	GateTimeout time.Duration
+	Name        string        `toml:"-"`
+	Repo        string        `toml:"repo"`
+	Branch      string        `toml:"branch"`
+	Setup       string        `toml:"setup"`
+	Gate        string        `toml:"-"`
+	GateTimeout time.Duration `toml:"-"`
 	// Review is the role that must approve each change, or "" for none.
-	Review string
+	Review string `toml:"-"`
 	// Push is the remote that the branch is pushed to after a landing, or "" for none.
-	Push string
+	Push string `toml:"push"`
 	// Secrets and Writable are given to the setup and the gate.
-	Secrets  []string
-	Writable []string
+	Secrets  []string `toml:"secrets"`
+	Writable []string `toml:"writable"`
 	GitHub
 	Shipping
 }
 
 // projectTable is a project as written, where "" and a missing key can differ.
 type projectTable struct {
-	Repo        string   `toml:"repo"`
-	Branch      string   `toml:"branch"`
-	Setup       string   `toml:"setup"`
+	Project
 	Gate        *string  `toml:"gate"`
 	GateTimeout Duration `toml:"gate_timeout"`
 	Review      *string  `toml:"review"`
-	Push        string   `toml:"push"`
-	Secrets     []string `toml:"secrets"`
-	Writable    []string `toml:"writable"`
-	GitHub
-	Shipping
 }
 
 func (t projectTable) resolve(h Home, name string) Project {
-	return Project{
-		Name: name, Repo: h.Resolve(t.Repo), Branch: cmp.Or(t.Branch, "main"),
-		Setup: t.Setup, Gate: *cmp.Or(t.Gate, new(Auto)), GateTimeout: cmp.Or(t.GateTimeout.Duration, 20*time.Minute),
-		Review: *cmp.Or(t.Review, new(judge)), Push: t.Push, Secrets: t.Secrets, Writable: h.resolveAll(t.Writable),
-		GitHub: t.GitHub, Shipping: t.Shipping,
-	}
+	p := t.Project
+	p.Name, p.Repo = name, h.Resolve(p.Repo)
+	p.Writable, p.DeployWritable = h.resolveAll(p.Writable), h.resolveAll(p.DeployWritable)
+	p.Branch = cmp.Or(p.Branch, "main")
+	p.Gate = *cmp.Or(t.Gate, new(Auto))
+	p.GateTimeout = cmp.Or(t.GateTimeout.Duration, 20*time.Minute)
+	p.DeployTimeout.Duration = cmp.Or(p.DeployTimeout.Duration, 20*time.Minute)
+	p.HealthTimeout.Duration = cmp.Or(p.HealthTimeout.Duration, time.Minute)
+	p.Review = *cmp.Or(t.Review, new(judge))
+	return p
 }
 
 func (p Project) problem(name string) string {
