@@ -62,14 +62,7 @@ func with(n int, verb func(*cli.Context, home.Home) error) cli.ActionFunc {
 		if os.Getenv(home.RunVar) != "" {
 			return errors.New("only the owner may use the chat; a run has `crew-mail send owner` and `crew-board ask`")
 		}
-		if _, err := cli.Args(c, n, n); err != nil {
-			return err
-		}
-		h, err := home.Find()
-		if err != nil {
-			return err
-		}
-		return verb(c, h)
+		return cli.AtHome(n, n, verb)(c)
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -15,34 +16,35 @@ import (
 // maxWords bounds a search.
 const maxWords = 100
 
+// readers are the verbs that only read, and so work without the board.
 func readers() []*cli.Command {
 	return []*cli.Command{{
 		Name: "show", ArgsUsage: "NAME", Usage: "print a fact", Description: "Example:\n   crew-memory show staging",
 		Flags:  []cli.Flag{cli.JSONFlag(), &cli.IntFlag{Name: "version", Usage: "version `N` of the history", DefaultText: "the present text"}},
-		Action: reading(1, 1, show),
+		Action: cli.AtHome(1, 1, show),
 	}, {
 		Name: "list", Usage: "list the facts", Description: "Example:\n   crew-memory list --role builder",
 		Flags: cli.ListFlags(
 			&cli.StringFlag{Name: "role", Usage: "only those that `ROLE` owns"},
 			&cli.StringFlag{Name: "type", Usage: "only those of the type `WORD`"},
 			&cli.BoolFlag{Name: "forgotten", Usage: "those that only the archive has"}),
-		Action: reading(0, 0, list),
+		Action: cli.AtHome(0, 0, list),
 	}, {
 		Name: "search", ArgsUsage: "WORD...", Usage: "find the facts that contain all of the words",
 		Description: "Case does not matter, and part of a word is enough.\n\nExample:\n   crew-memory search staging rebuil",
 		Flags:       cli.ListFlags(&cli.IntFlag{Name: "limit", Value: 20, Usage: "print at most `N`; 0 for all"}),
-		Action:      reading(1, maxWords, search),
+		Action:      cli.AtHome(1, maxWords, search),
 	}, {
 		Name: "backlinks", ArgsUsage: "NAME", Usage: "list the facts that link to one",
 		Description: "Example:\n   crew-memory backlinks test-data", Flags: cli.ListFlags(),
-		Action: reading(1, 1, func(c *cli.Context, h home.Home) error {
+		Action: cli.AtHome(1, 1, func(c *cli.Context, h home.Home) error {
 			index, err := memory.Of(h).Backlinks(c.Args().First())
 			return listEntries(c, index, err)
 		}),
 	}, {
 		Name: "history", ArgsUsage: "NAME", Usage: "list a fact's earlier texts, and why each was replaced",
 		Description: "Example:\n   crew-memory history staging", Flags: cli.ListFlags(),
-		Action: reading(1, 1, history),
+		Action: cli.AtHome(1, 1, history),
 	}, {
 		Name: "index", Usage: "print the index as a brief would have it",
 		Description: "Example:\n   crew-memory index --role builder --about \"Fix the login form\"",
@@ -50,7 +52,7 @@ func readers() []*cli.Command {
 			&cli.StringFlag{Name: "role", Usage: "for `ROLE`"},
 			&cli.StringFlag{Name: "about", Usage: "for a task with this `TEXT`"},
 		},
-		Action: reading(0, 0, func(c *cli.Context, h home.Home) error {
+		Action: cli.AtHome(0, 0, func(c *cli.Context, h home.Home) error {
 			section, err := memory.Section(h, c.String("role"), c.String("about"))
 			if err == nil {
 				_, err = fmt.Print(section)
@@ -60,22 +62,8 @@ func readers() []*cli.Command {
 	}, {
 		Name: "lint", Usage: "name broken links, bad headers and files that are not read",
 		Description: "It exits 1 if it finds any.\n\nExample:\n   crew-memory lint", Flags: []cli.Flag{cli.JSONFlag()},
-		Action: reading(0, 0, lint),
+		Action: cli.AtHome(0, 0, lint),
 	}}
-}
-
-// reading is desk.With for a verb that only reads, and so works without the board.
-func reading(least, most int, verb func(*cli.Context, home.Home) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		if _, err := cli.Args(c, least, most); err != nil {
-			return err
-		}
-		h, err := home.Find()
-		if err != nil {
-			return err
-		}
-		return verb(c, h)
-	}
 }
 
 func show(c *cli.Context, h home.Home) (err error) {
@@ -151,11 +139,8 @@ func lint(c *cli.Context, h home.Home) error {
 		err = cli.JSONLines(cli.Each(findings...))
 	} else {
 		for _, f := range findings {
-			_, err = fmt.Println(cli.Line(f.String(), 2000))
+			fmt.Println(cli.Line(f.String(), 2000))
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return fmt.Errorf("findings in %s: %d", memory.Of(h), len(findings))
+	return cmp.Or(err, fmt.Errorf("findings in %s: %d", memory.Of(h), len(findings)))
 }

@@ -30,15 +30,12 @@ func main() {
 			&cli.BoolFlag{Name: "keep", Usage: "keep the copy, which holds your secrets, and say where it is"},
 			cli.JSONFlag(),
 		},
-		Action: play,
+		Action: cli.AtHome(0, 0, play),
 	})
 }
 
-func play(c *cli.Context) (err error) {
-	if _, err := cli.Args(c, 0, 0); err != nil {
-		return err
-	}
-	r, now := rehearse.Rehearsal{Faults: c.StringSlice("fault"), Keep: c.Bool("keep")}, world.Now()
+func play(c *cli.Context, h home.Home) error {
+	r, now := rehearse.Rehearsal{Home: h, Faults: c.StringSlice("fault"), Keep: c.Bool("keep")}, world.Now()
 	end, err := cli.Future(c.String("for"), now)
 	if r.Span = end.Sub(now); err != nil || r.Span <= 0 || r.Span > rehearse.MaxSpan {
 		return fault.Usage("--for %s is not a span of up to 31 days, such as 24h or 7d", c.String("for"))
@@ -50,9 +47,6 @@ func play(c *cli.Context) (err error) {
 		if !slices.Contains(run.Faults, f) {
 			return fault.Usage("no fault %q; there are: %s", f, strings.Join(run.Faults, ", "))
 		}
-	}
-	if r.Home, err = home.Find(); err != nil {
-		return err
 	}
 	fmt.Fprintf(os.Stderr, "Rehearsing until %s, in a copy of %s.\n", end.Format("Mon Jan _2 15:04"), r.Home)
 	ctx, stop := cli.Interruptible()

@@ -25,20 +25,13 @@ func main() {
 			&cli.IntFlag{Name: "port", Value: 7707, Usage: "listen on `PORT` of 127.0.0.1; 0 for any that is free"},
 			&cli.StringSliceFlag{Name: "host", Usage: "also answer to this `NAME`, as that of a proxy of yours"},
 		},
-		Action: serve,
+		Action: cli.AtHome(0, 0, serve),
 	})
 }
 
-func serve(c *cli.Context) error {
-	if _, err := cli.Args(c, 0, 0); err != nil {
-		return err
-	}
+func serve(c *cli.Context, h home.Home) (err error) {
 	if port := c.Int("port"); port < 0 || port > 65535 {
 		return fault.Usage("--port is %d; use 1 to 65535, or 0 for any that is free", port)
-	}
-	h, err := home.Find()
-	if err != nil {
-		return err
 	}
 	g := &guard{hosts: append(c.StringSlice("host"), "127.0.0.1", "localhost", "::1"), turns: make(chan struct{}, 2)}
 	if g.site, err = web.New(h); err != nil {

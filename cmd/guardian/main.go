@@ -21,18 +21,11 @@ func main() {
 			&cli.BoolFlag{Name: "check", Usage: "change nothing and tell nobody; exit 1 if there is a finding"},
 			&cli.BoolFlag{Name: "deep", Usage: "also make the hourly and daily checks that are not due"},
 		),
-		Action: guard,
+		Action: cli.AtHome(0, 0, guard),
 	})
 }
 
-func guard(c *cli.Context) error {
-	if _, err := cli.Args(c, 0, 0); err != nil {
-		return err
-	}
-	h, err := home.Find()
-	if err != nil {
-		return err
-	}
+func guard(c *cli.Context, h home.Home) error {
 	g := health.Guardian{Home: h, Check: c.Bool("check") || world.Previewing(), Deep: c.Bool("deep")}
 	report, err := g.Pass()
 	if g.Check {
