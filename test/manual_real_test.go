@@ -178,6 +178,10 @@ var realScenes = map[string]func(*scene){
 		}
 		s.cues = map[string]cue{
 			"crew-chat setup": setup,
+			"crew install": {meanwhile: func(func() string) { // a person is slower than the bridge's start
+				api.Say("/budget")
+				sent(func(m chattest.Sent) bool { return strings.Contains(m.Text, "$250") })
+			}},
 			"crew-chat status": {fail: func(line string) string {
 				s.Do("crew", "uninstall")
 				return line

@@ -137,6 +137,9 @@ var capital = regexp.MustCompile(`(.)([A-Z])`)
 func keys(of reflect.Type, tag, prefix string) (all []string) {
 	for f := range of.Fields() {
 		name, _, _ := strings.Cut(f.Tag.Get(tag), ",")
+		if tag == "toml" && name == "-" { // it is filled in from a key of its own name
+			name = ""
+		}
 		key, kind := prefix+cmp.Or(name, strings.ToLower(capital.ReplaceAllString(f.Name, "${1}_$2"))), f.Type
 		if kind.Kind() == reflect.Map && kind.Elem().Kind() == reflect.Struct {
 			key, kind = key+".NAME", kind.Elem()
@@ -172,7 +175,7 @@ func keysIn(table map[string]any, prefix string, known []string) (set []string) 
 func TestManualHasEveryKey(t *testing.T) {
 	t.Parallel()
 	code := slices.Concat(
-		keys(reflect.TypeFor[home.Settings](), "toml", "crew.toml "), keys(reflect.TypeFor[home.Project](), "toml", "crew.toml projects.NAME."),
+		keys(reflect.TypeFor[home.Settings](), "toml", "crew.toml "),
 		keys(reflect.TypeFor[home.Role](), "toml", "agent.toml "), keys(reflect.TypeFor[loop.Settings](), "toml", "loop.toml "))
 	dotted := regexp.MustCompile(`^(budget|claude|codex|chief|chat\.(listen|speak|notion)|limits)\.[a-z_]+$`)
 	var documented []string
@@ -217,5 +220,28 @@ func TestManualShapesAreRealTypes(t *testing.T) {
 				t.Errorf("%s: no type has the fields %s", p.name, s.text)
 			}
 		}
+	}
+}
+
+func TestManualShowsTheArchitecture(t *testing.T) {
+	t.Parallel()
+	var listed []string
+	source, err := fs.ReadFile(tree, "docs/architecture.md")
+	noError(t, err)
+	_, rows, _ := strings.Cut(string(source), "| Layer |")
+	for _, row := range strings.Split(rows, "\n")[2 : 2+len(layers)] {
+		var names []string
+		for _, s := range parsePage("", []byte(row)).spans {
+			names = append(names, s.text)
+		}
+		listed = append(listed, strings.Join(slices.Sorted(slices.Values(names)), " "))
+	}
+	for i, layer := range layers {
+		if want := strings.Join(slices.Sorted(slices.Values(layer)), " "); listed[i] != want {
+			t.Errorf("layer %d has %s; the page says %s", i+1, want, listed[i])
+		}
+	}
+	for _, named := range regexp.MustCompile("`([a-z]+)(?:\\.[A-Z]\\w+)*\\.([A-Z]\\w+)`").FindAllStringSubmatch(string(source), -1) {
+		spelled(t, "pkg/"+named[1]+"/*.go", `(?m)^(?:func |func \(.*?\) |type |\t)(`+named[2]+`)\b`)
 	}
 }
