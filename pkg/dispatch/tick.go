@@ -57,7 +57,7 @@ func (d Dispatcher) Tick() (Report, error) {
 		}
 		c, err := d.Home.Crew()
 		if err != nil {
-			return Report{}, err
+			return Report{Started: started}, err
 		}
 		unreaped := run.Reap(c, d.Board) // one that cannot be reaped must not hold up the rest
 		f := filling{preview: world.Previewing()}
