@@ -85,7 +85,7 @@ const manyPacks, manyLoose = 16, 256
 
 // Pack rolls the repository's small packs and loose objects into larger packs, so that clones do
 // not slow down with each landing. Unlike `git gc` it drops no object, and leaves large packs alone.
-// It does nothing while a clone is copying those files.
+// It does nothing while a clone is copying those files, nor in a partial clone, where git cannot.
 func (r Repo) Pack() error {
 	g := r.git()
 	counts, err := g.text("count-objects", "--verbose")
@@ -98,6 +98,9 @@ func (r Repo) Pack() error {
 	}
 	if packs < manyPacks && loose < manyLoose {
 		return nil
+	}
+	if _, partial, err := g.ask("config", "--get-regexp", `^remote\..*\.promisor$`); partial || err != nil {
+		return err
 	}
 	r.ifLocked(syscall.LOCK_EX, func() { err = g.run("repack", "--quiet", "-d", "--geometric=2", "--no-write-bitmap-index") })
 	return err

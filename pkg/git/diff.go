@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"nightcrew/pkg/proc"
 )
 
 // statLimit is a backstop: git's own limits on rows and width come first.
@@ -45,12 +47,12 @@ func (g command) patch(commits string, limit int) (patch string, whole bool, err
 
 // someDiff is at most limit bytes of a diff, in whole lines.
 func (g command) someDiff(commits string, limit int, format string) (text string, whole bool, err error) {
-	out := capped{limit: limit}
+	out := proc.Head{Limit: limit}
 	err = g.diff(&out, commits, format)
-	if whole = err == nil; errors.Is(err, errFull) {
-		out.data, err = out.data[:bytes.LastIndexByte(out.data, '\n')+1], nil
+	if whole = err == nil; errors.Is(err, proc.ErrFull) {
+		out.Data, err = out.Data[:bytes.LastIndexByte(out.Data, '\n')+1], nil
 	}
-	return strings.ToValidUTF8(string(out.data), "?"), whole, err
+	return strings.ToValidUTF8(string(out.Data), "?"), whole, err
 }
 
 func (g command) diff(to io.Writer, commits string, flags ...string) error {

@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"nightcrew/pkg/proc"
 )
 
 // fileLimit bounds what Files reads into memory.
@@ -39,11 +41,11 @@ func (s snapshot) Open(name string) (fs.File, error) {
 	if name == "." {
 		query = s.commit + ":"
 	}
-	out := capped{limit: fileLimit}
+	out := proc.Head{Limit: fileLimit}
 	if err := s.git.input(query+"\n").stream(&out, "cat-file", "--batch=%(objecttype)", "--follow-symlinks"); err != nil {
 		return fail(err)
 	}
-	switch kind, content, _ := bytes.Cut(out.data, []byte("\n")); string(kind) {
+	switch kind, content, _ := bytes.Cut(out.Data, []byte("\n")); string(kind) {
 	case "blob":
 		return &file{bytes.NewReader(bytes.TrimSuffix(content, []byte("\n"))), path.Base(name), 0o444}, nil
 	case "tree":

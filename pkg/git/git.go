@@ -76,13 +76,13 @@ func (g command) stream(stdout io.Writer, args ...string) error {
 	if _, err := exec.LookPath("git"); err != nil {
 		return fault.Config("git is not on PATH; install git 2.34 or later")
 	}
-	stderr := capped{limit: complaintLimit, drain: true}
+	stderr := proc.Head{Limit: complaintLimit, Drain: true}
 	exit, err := proc.Run(context.Background(), proc.Command{
 		Argv: g.argv(args...), Dir: g.dir, Env: g.env, Timeout: g.timeout,
 		Stdin: strings.NewReader(g.stdin), Stdout: stdout, Stderr: &stderr,
 	})
 	if err == nil && !exit.OK() {
-		err = &failure{exit, complaint(string(stderr.data))}
+		err = &failure{exit, complaint(string(stderr.Data))}
 	}
 	if err != nil {
 		return fmt.Errorf("git %s in %s: %w", args[0], g.dir, err)
@@ -149,22 +149,4 @@ func complaint(stderr string) string {
 // redact removes the user, the password and the query from each URL in text.
 func redact(text string) string {
 	return regexp.MustCompile(`(://)(?:\S*@)?([^\s?]*)(?:\?[^\s']*)?`).ReplaceAllString(text, "$1$2")
-}
-
-var errFull = errors.New("too much output")
-
-// capped keeps the first limit bytes. Beyond them it fails with errFull, or with drain discards.
-type capped struct {
-	data  []byte
-	limit int
-	drain bool
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	n := min(len(p), max(c.limit-len(c.data), 0))
-	c.data = append(c.data, p[:n]...)
-	if n < len(p) && !c.drain {
-		return n, errFull
-	}
-	return len(p), nil
 }

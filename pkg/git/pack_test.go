@@ -38,3 +38,14 @@ func TestPackAndCloneKeepOutOfEachOthersWay(t *testing.T) {
 	r.ifLocked(syscall.LOCK_EX, func() { ok(t, r.Copy(rehearsal)) })
 	prints(t, rehearsal, packCount+"; cat a", "count: 0\npacks: 1\n16")
 }
+
+func TestPackLeavesAPartialCloneAlone(t *testing.T) {
+	full, _ := manyLandings(t)
+	r := Repo{Dir: folder(t), Branch: full.Branch}
+	sh(t, full.Dir, "git config uploadpack.allowFilter true")
+	sh(t, r.Dir, "git clone -q --filter=blob:none "+Quote("file://"+full.Dir)+` .
+		for i in $(seq 16); do echo more $i | git hash-object -w --stdin | git pack-objects -q .git/objects/pack/pack; done`)
+	before := sh(t, r.Dir, packCount)
+	ok(t, r.Pack())
+	prints(t, r.Dir, packCount, before)
+}

@@ -42,7 +42,7 @@ func (w *Wrapper) prepare(ctx context.Context, cell Cell, b *brief.Brief) error 
 	if role := w.Crew.Roles[w.Run.Role]; role.Runner == home.RunnerClaude && runner.OnlyCrewCommands(role.Tools) {
 		return nil // it could not run what the setup installs
 	}
-	exit, output, err := w.Shell(ctx, cell, p, SetupLog, p.Setup)
+	exit, output, err := w.Shell(ctx, cell, p, setupLog, p.Setup)
 	if !exit.OK() {
 		b.SetupFailed = output + "\n[it " + exit.String() + "]"
 	}

@@ -73,7 +73,7 @@ func (w *Wrapper) call(ctx context.Context, s seat, brief string) (runner.Result
 	if err != nil {
 		return runner.Result{}, err
 	}
-	stderr, err := w.openLog(StderrLog)
+	stderr, err := w.openLog(stderrLog)
 	if err != nil {
 		return runner.Result{}, errors.Join(err, transcript.Close())
 	}
@@ -94,7 +94,7 @@ func (w *Wrapper) Ending(r runner.Result) task.Ending {
 		e.CostUSD = new(0.0) // the provider never answered, so it billed nothing
 	}
 	if r.Window != nil {
-		e.Window = &task.Window{Used: r.Window.Used, ResetsAt: r.Window.ResetsAt}
+		e.Window = new(task.Window(*r.Window))
 	}
 	if r.Started && !r.Unresumable {
 		e.Resume = cmp.Or(r.Session, w.Run.Session)

@@ -13,8 +13,8 @@ import (
 // The logs in a run's folder.
 const (
 	TranscriptLog = "transcript.jsonl"
-	StderrLog     = "stderr.log"
-	SetupLog      = "setup.log"
+	stderrLog     = "stderr.log"
+	setupLog      = "setup.log"
 	GateLog       = "gate.log"
 	WrapperLog    = "wrapper.log"
 )

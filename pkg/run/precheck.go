@@ -14,6 +14,7 @@ import (
 	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/loop"
+	"nightcrew/pkg/proc"
 	"nightcrew/pkg/relay"
 	"nightcrew/pkg/runner"
 	"nightcrew/pkg/task"
@@ -86,31 +87,23 @@ func (f *firing) gather(ctx context.Context) (input string, e task.Ending) {
 	defer server.Close()
 	cell = cell.with([]string{relay.DirVar + "=" + f.temp}, nil)
 	cell.Dir = cmp.Or(f.loop.Repo, f.loop.Dir)
-	var out head
+	out := proc.Head{Limit: loop.MaxInput + 1, Drain: true}
 	e = f.script(ctx, cell, loop.Precheck, "", &out)
 	switch {
 	case e.Outcome == task.OutFailed && world.DryRun() && len(f.loop.Writable) > 0:
 		return f.replay("failed without its writable folders")
 	case e.Outcome != "":
 		return "", e
-	case len(out) > loop.MaxInput:
+	case len(out.Data) > loop.MaxInput:
 		return "", Failed(fmt.Errorf("the precheck of the loop %s printed over 64 KiB; have it take fewer items at a time", f.loop.Name))
 	}
-	input = runner.RedactText(strings.TrimSpace(strings.ToValidUTF8(string(out), "\uFFFD")), f.Secrets)
+	input = runner.RedactText(strings.TrimSpace(strings.ToValidUTF8(string(out.Data), "\uFFFD")), f.Secrets)
 	if last, err := os.ReadFile(f.loop.State.Output()); !world.DryRun() && (err != nil || string(last) != input) {
 		if err := durable.Write(f.loop.State.Output(), []byte(input), 0o600); err != nil {
 			return "", Failed(err)
 		}
 	}
 	return input, found(input, "")
-}
-
-// head keeps one byte more than a precheck may print.
-type head []byte
-
-func (h *head) Write(p []byte) (int, error) {
-	*h = append(*h, p[:min(len(p), loop.MaxInput+1-len(*h))]...)
-	return len(p), nil
 }
 
 // replay stands in for a precheck that a dry run cannot exercise.
