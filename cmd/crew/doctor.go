@@ -21,18 +21,11 @@ shell's. It exits 1 if a finding is open; a note is only worth knowing.
 Example:
   crew doctor --gate`,
 		Flags:  []cli.Flag{cli.JSONFlag(), &cli.BoolFlag{Name: "gate", Usage: "also run each project's setup and gate, confined, on a fresh clone"}},
-		Action: doctor,
+		Action: cli.AtHome(0, 0, doctor),
 	}
 }
 
-func doctor(c *cli.Context) error {
-	if _, err := cli.Args(c, 0, 0); err != nil {
-		return err
-	}
-	h, err := home.Find()
-	if err != nil {
-		return err
-	}
+func doctor(c *cli.Context, h home.Home) error {
 	ctx, stop := cli.Interruptible()
 	defer stop()
 	report, timers := health.Doctor{Home: h, Gate: c.Bool("gate")}.Examine(ctx)

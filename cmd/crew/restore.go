@@ -22,15 +22,11 @@ Examples:
   crew restore
   crew restore board-2027-01-31.db`,
 		Flags:  []cli.Flag{&cli.BoolFlag{Name: "no-backup", Usage: "use the ledger alone"}},
-		Action: restore,
+		Action: cli.AtHome(0, 1, restore),
 	}
 }
 
-func restore(c *cli.Context) error {
-	h, err := home.Find()
-	if err != nil {
-		return err
-	}
+func restore(c *cli.Context, h home.Home) error {
 	backups, err := chosenBackups(c, h)
 	if err != nil {
 		return err
@@ -56,10 +52,8 @@ func restore(c *cli.Context) error {
 }
 
 func chosenBackups(c *cli.Context, h home.Home) ([]string, error) {
-	args, err := cli.Args(c, 0, 1)
+	args := c.Args().Slice()
 	switch {
-	case err != nil:
-		return nil, err
 	case c.Bool("no-backup") && len(args) > 0:
 		return nil, fault.Usage("give either a backup or --no-backup")
 	case c.Bool("no-backup"):

@@ -67,14 +67,11 @@ func (b Box) Has(key string) (bool, error) {
 }
 
 // Unread lists the unread messages without opening them.
-func (b Box) Unread() ([]Entry, error) {
-	return b.list(func(e Entry) bool { return !e.has(maildir.FlagSeen) && !e.has(maildir.FlagTrashed) })
-}
+func (b Box) Unread() ([]Entry, error) { return b.list(Entry.unread) }
 
 // Unflagged lists the unread messages that Flag has not set aside.
 func (b Box) Unflagged() ([]Entry, error) {
-	unread, err := b.Unread()
-	return slices.DeleteFunc(unread, func(e Entry) bool { return e.has(maildir.FlagFlagged) }), err
+	return b.list(func(e Entry) bool { return e.unread() && !e.has(maildir.FlagFlagged) })
 }
 
 // Flag sets a message aside for a person, and leaves it unread.
@@ -84,6 +81,8 @@ func (b Box) Flag(key string) error { return b.mark(maildir.FlagFlagged, key) }
 func (b Box) All() ([]Entry, error) { return b.list(func(Entry) bool { return true }) }
 
 func (e Entry) has(flag maildir.Flag) bool { return strings.ContainsRune(e.flags, rune(flag)) }
+
+func (e Entry) unread() bool { return !e.has(maildir.FlagSeen) && !e.has(maildir.FlagTrashed) }
 
 // list reads new before cur, which is the way that messages move, so that it misses none.
 func (b Box) list(keep func(Entry) bool) (entries []Entry, err error) {

@@ -21,9 +21,7 @@ const notifyTimeout = 30 * time.Second
 // Unpassed lists the owner's unread messages that the notify command has not yet taken.
 // Maildir's P flag, "passed", records those that it has.
 func Unpassed(h home.Home) ([]Entry, error) {
-	return Box(h.Mailbox(home.Owner)).list(func(e Entry) bool {
-		return !e.has(maildir.FlagSeen) && !e.has(maildir.FlagTrashed) && !e.has(maildir.FlagPassed)
-	})
+	return Box(h.Mailbox(home.Owner)).list(func(e Entry) bool { return e.unread() && !e.has(maildir.FlagPassed) })
 }
 
 // Notify gives each unpassed message to command, oldest first, and stops at the first failure.

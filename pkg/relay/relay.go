@@ -11,7 +11,6 @@ package relay
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -27,8 +26,8 @@ const (
 	// servedVar is set for a command that the wrapper runs for a caller.
 	servedVar = "CREW_RELAYED"
 	door      = "relay"
-	// MaxInput bounds what one command may be sent from inside a run.
-	MaxInput = 25 << 20
+	// maxInput bounds what one command may be sent from inside a run.
+	maxInput = 25 << 20
 )
 
 // The FIFOs of one call, which both sides open in this order.
@@ -72,7 +71,7 @@ func Open(path string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("get %s from the caller: %w", path, err)
 	}
 	if a.Error != "" {
-		return nil, fault.Usage("%w", errors.New(a.Error))
+		return nil, fault.Usage("%s", a.Error)
 	}
 	return io.NopCloser(bytes.NewReader(a.Data)), nil
 }
@@ -100,15 +99,15 @@ func Text(typed string) (string, error) {
 	return home.ReadText(r)
 }
 
-// ReadAll is Open and then all of the content, up to MaxInput.
+// ReadAll is Open and then all of the content, up to maxInput.
 func ReadAll(path string) ([]byte, error) {
 	r, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	data, err := io.ReadAll(io.LimitReader(r, MaxInput+1))
-	if len(data) > MaxInput {
+	data, err := io.ReadAll(io.LimitReader(r, maxInput+1))
+	if len(data) > maxInput {
 		return nil, fault.Usage("%s is over the limit of 25 MiB", path)
 	}
 	return data, err

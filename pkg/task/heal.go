@@ -71,7 +71,7 @@ func (c *Change) pace(provider Scope, w Window, rules Rules) {
 // clearedBy reports that r shows the cause of a hold to be gone.
 func (h Hold) clearedBy(r Run) bool {
 	if h.Key == KeyRedMain {
-		return r.Outcome == OutLanded && h.Scope == LandingScope(r.Project)
+		return r.Outcome == OutLanded && h.Scope == landingScope(r.Project)
 	}
 	if !h.Probe || !h.singles(r) || r.Claimed.Before(h.Since) {
 		return false
@@ -89,7 +89,7 @@ func fixKey(project string) string { return "red-main:" + project }
 
 func (c *Change) redMain(t Task, r Run, rules Rules) {
 	c.Trip(rules.Holds, Hold{
-		Scope: LandingScope(r.Project), Key: KeyRedMain, Who: cmp.Or(rules.Mender, t.Role),
+		Scope: landingScope(r.Project), Key: KeyRedMain, Who: cmp.Or(rules.Mender, t.Role),
 		Reason: "the main branch of " + r.Project + " fails its gate; only fixes land until it is green",
 	}, 10*time.Minute, r.Evidence)
 	c.Ensure = append(c.Ensure, t.Breed(Spec{

@@ -20,8 +20,8 @@ func RoleScope(role string) Scope { return Scope("role:" + role) }
 // ProjectScope covers all runs in a project.
 func ProjectScope(project string) Scope { return Scope("project:" + project) }
 
-// LandingScope covers a project's checks and landings, but for those that mend its main branch.
-func LandingScope(project string) Scope { return Scope("landing:" + project) }
+// landingScope covers a project's checks and landings, but for those that mend its main branch.
+func landingScope(project string) Scope { return Scope("landing:" + project) }
 
 // CIScope covers no run, and keeps what there is to say about a project's CI.
 func CIScope(project string) Scope { return Scope("ci:" + project) }
@@ -48,7 +48,7 @@ func (s Scope) Covers(r Run) bool {
 	case Agents:
 		return r.Step.ByAgent()
 	}
-	return s == LandingScope(r.Project) && (r.Step == StepCheck || r.Step == StepLand) && !r.Mends
+	return s == landingScope(r.Project) && (r.Step == StepCheck || r.Step == StepLand) && !r.Mends
 }
 
 // project is the project that the scope names, if it names one.
