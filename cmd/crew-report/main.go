@@ -63,7 +63,8 @@ func show(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if n.Add(report.Checkouts(crew, c.Bool("fetch"))); asLines {
+	n.Add(report.Checkouts(crew, c.Bool("fetch")))
+	if asLines {
 		return n.Write(os.Stdout, style)
 	}
 	page, err := web.File(crew.Home, b, n)

@@ -41,7 +41,8 @@ func parse(help string) (c Command, subcommands []string, err error) {
 			return c, nil, fmt.Errorf("cannot read %q in the section %q", text, section)
 		}
 	}
-	if c.Description = strings.Trim(strings.Join(description, "\n"), "\n"); c.Summary == "" {
+	c.Description = strings.Trim(strings.Join(description, "\n"), "\n")
+	if c.Summary == "" {
 		return c, nil, fmt.Errorf("no NAME section says what it does:\n%s", help)
 	}
 	return c, subcommands, nil

@@ -61,7 +61,8 @@ func List(h home.Home, b *board.Board, role string) (rows []Row, err error) {
 		}
 		rows = append(rows, row)
 	}
-	if rows[0].State = "current"; s.Trial != nil && s.Trial.Version == versions[0].Version {
+	rows[0].State = "current"
+	if s.Trial != nil && s.Trial.Version == versions[0].Version {
 		rows[0].State, rows[0].Baseline = "probation", &s.Trial.Baseline
 	}
 	open, err := Proposed(b, role)

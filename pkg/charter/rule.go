@@ -42,7 +42,8 @@ func choose(n, k int) float64 {
 func judge(old Tally, tries []Try) (next Tally, fails, passes bool) {
 	tries = tries[:min(len(tries), probation)]
 	for _, try := range tries {
-		if next.Tasks++; try.Mark == Bad {
+		next.Tasks++
+		if try.Mark == Bad {
 			next.Bad++
 		}
 		if worse(old, next) {

@@ -123,13 +123,15 @@ func (b *bridge) config() (c config, err error) {
 			s.Settings = &settings{loaded.Chat, loaded.Chief.Name, loaded.SoleProject()}
 		}
 		if badSecrets == nil {
-			if b.secrets = secrets; b.pairing != nil {
+			b.secrets = secrets
+			if b.pairing != nil {
 				b.secrets[home.ChatToken] = b.pairing.token
 			}
 		}
 		c.secrets = b.secrets
 	})
-	if c.broken = cmp.Or(badSettings, badSecrets); last.Settings == nil || c.secrets == nil {
+	c.broken = cmp.Or(badSettings, badSecrets)
+	if last.Settings == nil || c.secrets == nil {
 		return c, c.broken
 	}
 	c.settings = *last.Settings

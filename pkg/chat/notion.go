@@ -76,7 +76,8 @@ func blocksOf(text string) (blocks []block) {
 		switch mark, rest, _ := strings.Cut(line, " "); {
 		case strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1:
 			flush()
-			if inCode = !inCode; strings.TrimSpace(rest) != "" { // more than a language's name
+			inCode = !inCode
+			if strings.TrimSpace(rest) != "" { // more than a language's name
 				held.WriteString(strings.TrimLeft(line, "`"))
 			}
 		case !inCode && (marked[mark] != "" || line == "\n"):

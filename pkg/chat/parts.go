@@ -83,7 +83,8 @@ func compose(c config, m mail.Message) outgoing {
 	o := outgoing{heading: m.From, title: cli.Line(c.redact(cmp.Or(m.Subject, m.Body)), 100), text: m.Subject + "\n\n" + m.Body}
 	switch m.From {
 	case home.Chief:
-		if o.heading = c.Chief; m.Body != "" && slices.ContainsFunc([]string{"Re: ", "done: ", "blocked: "}, func(p string) bool { return strings.HasPrefix(m.Subject, p) }) {
+		o.heading = c.Chief
+		if m.Body != "" && slices.ContainsFunc([]string{"Re: ", "done: ", "blocked: "}, func(p string) bool { return strings.HasPrefix(m.Subject, p) }) {
 			o.text = m.Body
 		}
 	case home.Owner:
@@ -147,7 +148,8 @@ func (s *sender) page(ctx context.Context, c config, o outgoing) progress {
 		return at
 	}
 	link, err := c.publish(ctx, o.heading+": "+o.title, o.text)
-	if at.Link = link; err != nil && ctx.Err() == nil {
+	at.Link = link
+	if err != nil && ctx.Err() == nil {
 		at.NoPage = c.redact(fmt.Sprintf(" It has no page: %v.", err))
 	}
 	return s.remember(func(st *state) { st.Sending = at }).Sending

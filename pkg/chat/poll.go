@@ -135,7 +135,8 @@ func (p *poller) round(ctx context.Context, c config, first bool) error {
 	if err != nil {
 		return err
 	}
-	if p.offset = 0; len(updates) > 0 {
+	p.offset = 0
+	if len(updates) > 0 {
 		if c, err = p.config(); err != nil || c.bot().id() != p.bot { // the wait was long
 			return err
 		}

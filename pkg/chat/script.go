@@ -3,7 +3,6 @@ package chat
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -106,13 +105,12 @@ func Status(h home.Home) (s Health, err error) {
 	if info, err := os.Stat(h.ChatHeartbeatFile()); err == nil {
 		s.Heard = info.ModTime()
 	}
-	lock, err := durable.Try(h.LockFile("chat"), 0)
-	lock.Release()
+	running, err := durable.Held(h.LockFile("chat"))
 	switch st := recall(h); {
-	case err == nil:
-		s.Problem = "it is not running; `crew install` or `crew-chat run` starts it"
-	case !errors.Is(err, durable.ErrLocked):
+	case err != nil:
 		return s, err
+	case !running:
+		s.Problem = "it is not running; `crew install` or `crew-chat run` starts it"
 	case st.Deaf != "" || st.Mute != "":
 		s.Problem = cli.Line(cmp.Or(st.Deaf, st.Mute), 500)
 	case world.Now().Sub(s.Heard) > 3*longPoll:

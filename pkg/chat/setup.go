@@ -59,7 +59,8 @@ func Setup(ctx context.Context, h home.Home, token string, out io.Writer) error 
 		pause(waiting, codeLife)
 		cancel()
 	}()
-	if p.run(waiting, func() bool { return p.pairing.owner != 0 }); p.pairing.owner == 0 {
+	p.run(waiting, func() bool { return p.pairing.owner != 0 })
+	if p.pairing.owner == 0 {
 		return fault.Again("the code did not come, and nothing was changed; run `crew-chat setup` again")
 	}
 	_, err = call[bool](ctx, c.bot(), "setMyCommands", fields{"commands": string(asJSON(commands).data)})

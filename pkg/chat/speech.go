@@ -27,7 +27,8 @@ func (b *bridge) transcribe(ctx context.Context, c config, note mail.File, path 
 		return "", errors.New("crew.toml has no [chat.listen]")
 	case c.Listen.Model == "":
 		out, err := b.local(ctx, c.Listen.Command, note.Data, "CREW_AUDIO="+path)
-		if heard.Text = string(out); err != nil {
+		heard.Text = string(out)
+		if err != nil {
 			return "", err
 		}
 	default:

@@ -33,7 +33,8 @@ const (
 )
 
 func (p *poller) failed(c config, err error) {
-	if p.failures++; p.since.IsZero() {
+	p.failures++
+	if p.since.IsZero() {
 		p.since = world.Now()
 	}
 	status := refusalOf(err).status
@@ -59,7 +60,8 @@ func (p *poller) failed(c config, err error) {
 }
 
 func (p *poller) recovered(c config) {
-	if p.failures = 0; world.Now().Sub(p.conflict).Abs() < rivalGone {
+	p.failures = 0
+	if world.Now().Sub(p.conflict).Abs() < rivalGone {
 		return
 	}
 	p.since, p.told = time.Time{}, false

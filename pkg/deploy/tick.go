@@ -127,7 +127,8 @@ func takeAdvance(tx *board.Tx, s *task.Shipment) error {
 	if err != nil || !t.Status.Finished() && goal.Status != task.Cancelled {
 		return err
 	}
-	if s.Advance = nil; t.Status != task.Done {
+	s.Advance = nil
+	if t.Status != task.Done {
 		tx.Ship(*s, "unapproved", s.Project+": its task was cancelled")
 		return tx.Flush()
 	}

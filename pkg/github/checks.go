@@ -111,7 +111,8 @@ func (c Client) jobs(ctx context.Context, commit string, workflows []Check) (all
 	}
 	for _, w := range workflows {
 		jobs, err := c.list(ctx, commit, c.path("actions/runs/%d/jobs", w.ID), "")
-		if all = append(all, jobs...); err != nil {
+		all = append(all, jobs...)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -125,7 +126,8 @@ func (c Client) Look(ctx context.Context, w *task.Watch, now time.Time) (CI, err
 		return CI{}, err
 	}
 	ci := judge(checks, c.Project.Checks)
-	switch ci.Pending = cli.Line(c.clean(ci.Pending), 200); {
+	ci.Pending = cli.Line(c.clean(ci.Pending), 200)
+	switch {
 	case !ci.Green():
 		w.Passing, w.Steady = 0, time.Time{}
 	case len(c.Project.Checks) == 0:

@@ -73,6 +73,8 @@ func (c Client) api(ctx context.Context, stdin []byte, stdout io.Writer, path st
 	said, _, _ := strings.Cut(runner.RedactText(stderr.String(), c.Secrets), "\n")
 	path, _, _ = strings.Cut(path, "?")
 	switch {
+	case errors.Is(err, proc.ErrFull):
+		return fmt.Errorf("gh api %s: the answer is over 32 MiB", path)
 	case err != nil:
 		return fmt.Errorf("gh api %s: %w", path, err)
 	case exit.Code == needsLogin || strings.Contains(said, "(HTTP 401)"):
@@ -88,17 +90,6 @@ func answered(err error, statuses ...int) bool {
 	return err != nil && slices.ContainsFunc(statuses, func(s int) bool { return strings.Contains(err.Error(), fmt.Sprint("HTTP ", s)) })
 }
 
-// bounded refuses more than maxAnswer.
-type bounded struct{ data []byte }
-
-func (b *bounded) Write(p []byte) (int, error) {
-	if len(b.data)+len(p) > maxAnswer {
-		return 0, errors.New("the answer is over 32 MiB")
-	}
-	b.data = append(b.data, p...)
-	return len(p), nil
-}
-
 // call makes one request, with body as JSON unless that is nil.
 func call[T any](ctx context.Context, c Client, method, path string, body any) (answer T, err error) {
 	flags, stdin := []string{"--method", method}, []byte(nil)
@@ -108,11 +99,11 @@ func call[T any](ctx context.Context, c Client, method, path string, body any) (
 			return answer, err
 		}
 	}
-	var out bounded
+	out := proc.Head{Limit: maxAnswer}
 	if err := c.api(ctx, stdin, &out, path, flags...); err != nil {
 		return answer, err
 	}
-	if err := json.Unmarshal(out.data, &answer); err != nil {
+	if err := json.Unmarshal(out.Data, &answer); err != nil {
 		return answer, fmt.Errorf("read the answer to %s: %w", path, err)
 	}
 	return answer, nil
@@ -120,11 +111,11 @@ func call[T any](ctx context.Context, c Client, method, path string, body any) (
 
 // pages gets every page of a list. With --jq, each version of gh writes them one after another.
 func pages[T any](ctx context.Context, c Client, path, query string) (all []T, err error) {
-	var out bounded
+	out := proc.Head{Limit: maxAnswer}
 	if err := c.api(ctx, nil, &out, path+"?per_page=100"+query, "--paginate", "--jq", "."); err != nil {
 		return nil, err
 	}
-	for in := json.NewDecoder(bytes.NewReader(out.data)); len(all) == 0 || in.More(); {
+	for in := json.NewDecoder(bytes.NewReader(out.Data)); len(all) == 0 || in.More(); {
 		var page T
 		if err := in.Decode(&page); err != nil {
 			return nil, fmt.Errorf("read the answer to %s: %w", path, err)

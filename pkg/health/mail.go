@@ -25,7 +25,8 @@ func (p *pass) checkMail() error {
 			continue
 		}
 		unread, err := box.Unread()
-		if failed = errors.Join(failed, err); len(unread) > 0 {
+		failed = errors.Join(failed, err)
+		if len(unread) > 0 {
 			p.found(finding("mail."+name, "put the role back, or read the mail and remove the folder",
 				"%s has %d unread messages, and no role to read them", box, len(unread)))
 		}

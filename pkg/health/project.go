@@ -90,7 +90,8 @@ func programs(script string) (names []string) {
 		if len(words) == 0 || !plainWord.MatchString(words[0]) || builtin(words[0]) {
 			break
 		}
-		if names = append(names, words[0]); strings.ContainsAny(part, "'\"`$;|(#\n") {
+		names = append(names, words[0])
+		if strings.ContainsAny(part, "'\"`$;|(#\n") {
 			break
 		}
 	}

@@ -109,7 +109,8 @@ func touched(dir string, since time.Time) bool {
 	return nil != filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
 		var file unix.Stat_t
 		if err == nil && !d.IsDir() {
-			if err = unix.Lstat(path, &file); time.Unix(file.Ctim.Unix()).After(since) {
+			err = unix.Lstat(path, &file)
+			if time.Unix(file.Ctim.Unix()).After(since) {
 				return fs.ErrExist
 			}
 		}

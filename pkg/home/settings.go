@@ -62,7 +62,8 @@ type Budget struct {
 func (b Budget) String() string {
 	caps := []any{b.Run, b.Task, b.Role, b.Day}
 	for i, limit := range caps {
-		if caps[i] = fmt.Sprint("$", limit); limit == 0.0 {
+		caps[i] = fmt.Sprint("$", limit)
+		if limit == 0.0 {
 			caps[i] = "none"
 		}
 	}

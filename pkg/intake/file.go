@@ -49,7 +49,8 @@ func (in *Intake) commit(due []*crash) (sightings []Sighting, err error) {
 		f.opened = slices.DeleteFunc(f.opened, func(at time.Time) bool { return tx.Now.Sub(at).Abs() >= time.Hour })
 		for _, c := range due {
 			s, err := f.sight(c)
-			if sightings = append(sightings, s); err != nil {
+			sightings = append(sightings, s)
+			if err != nil {
 				return err
 			}
 		}

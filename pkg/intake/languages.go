@@ -146,7 +146,8 @@ func (t *traceback) next(line string) bool {
 }
 
 func (t *traceback) raise(kind string) {
-	if t.kind, t.raised = kind, true; kind == "KeyboardInterrupt" {
+	t.kind, t.raised = kind, true
+	if kind == "KeyboardInterrupt" {
 		t.kind = ""
 	}
 	if len(t.own) == 0 || t.grouped {

@@ -75,7 +75,8 @@ func (s *stack) outward(f frame, library bool) {
 		}
 		return append(to, f)
 	}
-	if s.any = add(s.any); !library {
+	s.any = add(s.any)
+	if !library {
 		s.own = add(s.own)
 	}
 }

@@ -61,7 +61,8 @@ func (s Store) scanAt(now time.Time) ([]item, error) {
 		it := known[name]
 		if it.stamp != stamp {
 			f, err := read(name, s.file(name))
-			if it = (item{Entry: f.brief()}); err == nil && st.Ctim.Nano() < now.Add(-settling).UnixNano() {
+			it = item{Entry: f.brief()}
+			if err == nil && st.Ctim.Nano() < now.Add(-settling).UnixNano() {
 				it.stamp, stale = stamp, true
 			}
 		}

@@ -102,7 +102,8 @@ var crewLocks = []string{"board", "guardian", "watchdog", "notify"}
 func heldLocks(h home.Home, names []string, patience time.Duration) (held []string) {
 	for _, name := range names {
 		lock, err := tryExisting(h.LockFile(name), patience)
-		if lock.Release(); errors.Is(err, durable.ErrLocked) {
+		lock.Release()
+		if errors.Is(err, durable.ErrLocked) {
 			held = append(held, name)
 		}
 	}

@@ -131,7 +131,8 @@ func (s *stage) script(b *board.Board, c *home.Crew, r Rehearsal) error {
 				sum, n = sum+*past.CostUSD, n+1
 			}
 		}
-		if costs[role] = r.Cost; n > 0 {
+		costs[role] = r.Cost
+		if n > 0 {
 			costs[role] = sum / n
 		}
 	}

@@ -39,7 +39,8 @@ func GraphOf(b *board.Board, f board.Filter, root int64, most int) (Graph, error
 			needs, err = b.Needs(t.ID, 0)
 			queue = append(queue, needs...)
 		}
-		if g[t.ID] = t; most > 0 && len(g) > most {
+		g[t.ID] = t
+		if most > 0 && len(g) > most {
 			return nil, fault.Usage("the graph has more than %d tasks; name one task or a --project, or raise --limit", most)
 		}
 	}

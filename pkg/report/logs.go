@@ -68,7 +68,8 @@ type Log struct {
 func Tails(h home.Home, r task.Run, limit int64) (logs []Log, err error) {
 	for _, name := range logsOf(h, r) {
 		log, err := tail(h.RunFile(r.ID, name), limit)
-		if log.Name = name; log.Text != "" || log.Cut {
+		log.Name = name
+		if log.Text != "" || log.Cut {
 			logs = append(logs, log)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {

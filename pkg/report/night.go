@@ -88,7 +88,8 @@ func (n *Night) addDone(b *board.Board, heading string, kind board.Mark, tell fu
 			return 0, err
 		}
 		c, err := tell(t)
-		if s.Claims = append(s.Claims, c); err != nil {
+		s.Claims = append(s.Claims, c)
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -108,7 +109,8 @@ func (n *Night) addLanded(b *board.Board) (err error) {
 			if e.Type == "gate.passed" {
 				gate, proof[0] = "gate passed", ofRun("gate log", e.Run)
 			} else if e.Ending != nil && e.Outcome == task.OutApproved && e.Role == t.Approver {
-				if review, proof[1] = "approved by "+e.Role, ofRun("review", e.Run); e.Score != nil {
+				review, proof[1] = "approved by "+e.Role, ofRun("review", e.Run)
+				if e.Score != nil {
 					review += fmt.Sprintf(", score %d", *e.Score)
 				}
 			}

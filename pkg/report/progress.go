@@ -41,7 +41,8 @@ func (g *Progress) Print(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		if g.seen = e.Seq; line != "" {
+		g.seen = e.Seq
+		if line != "" {
 			p.say("%s  %s", e.Time.Local().Format(time.TimeOnly), line)
 		}
 	}

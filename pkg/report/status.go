@@ -68,7 +68,8 @@ func StatusOf(c *home.Crew, b *board.Board) (Status, error) {
 		return s, err
 	}
 	if h, paused := s.Holds.Paused(s.Time); paused {
-		if s.Paused = (&Pause{Reason: h.Reason}); !h.Until.IsZero() {
+		s.Paused = &Pause{Reason: h.Reason}
+		if !h.Until.IsZero() {
 			s.Paused.Until = &h.Until
 		}
 	}
@@ -97,7 +98,8 @@ func (s *Status) read(c *home.Crew, b *board.Board) error {
 		return err
 	}
 	blocked, err := board.Collect(b.Tasks(board.Filter{Statuses: []task.Status{task.Blocked}, Newest: true, Limit: listed}))
-	if s.Blocked = append(s.Blocked, blocked...); err != nil {
+	s.Blocked = append(s.Blocked, blocked...)
+	if err != nil {
 		return err
 	}
 	lanes, err := b.Lanes()
@@ -106,15 +108,18 @@ func (s *Status) read(c *home.Crew, b *board.Board) error {
 	}
 	lanes = slices.DeleteFunc(lanes, func(l board.Lane) bool { return c.Roles[l.Role].Name != "" })
 	yours, err := b.Ready(lanes, listed, func(task.Task) bool { return true })
-	if s.Yours = append([]task.Task{}, yours...); err != nil {
+	s.Yours = append([]task.Task{}, yours...)
+	if err != nil {
 		return err
 	}
 	questions, err := b.Questions(true, 0)
-	if s.Questions = append([]task.Question{}, questions...); err != nil {
+	s.Questions = append([]task.Question{}, questions...)
+	if err != nil {
 		return err
 	}
 	holds, err := b.Holds()
-	if s.Holds = append(s.Holds, holds...); err != nil {
+	s.Holds = append(s.Holds, holds...)
+	if err != nil {
 		return err
 	}
 	totals, err := b.Totals(board.Day(s.Time))

@@ -43,7 +43,8 @@ func (s Status) Troubles() (held, needs []Claim) {
 	}
 	for _, q := range s.Questions {
 		c := claim("%s asks: %s (`crew-board answer %d TEXT`)", q.Asker, cli.Line(q.Text, 200), q.ID)
-		if c.Evidence = []Evidence{{Command: "crew-board questions"}}; q.Task != 0 {
+		c.Evidence = []Evidence{{Command: "crew-board questions"}}
+		if q.Task != 0 {
 			c.Evidence = []Evidence{ofTask(q.Task)}
 		}
 		needs = append(needs, c)
@@ -85,7 +86,8 @@ func Incidents(b *board.Board, since time.Time) (Section, error) {
 func incident(e task.Event) Claim {
 	how := strings.ReplaceAll(e.Type, ".", " ")
 	if h := e.Hold; h != nil {
-		switch how = "over after " + Brief(e.Time.Sub(h.Since).Seconds()); {
+		how = "over after " + Brief(e.Time.Sub(h.Since).Seconds())
+		switch {
 		case e.Actor == home.Owner:
 			how += ", when you lifted it"
 		case h.Probe:

@@ -75,7 +75,8 @@ func (c *codex) judgeError(r *Result, resumed bool) {
 	case "unauthorized":
 		f.status = 401
 	case "usage_limit_exceeded", "rate_limit_exceeded":
-		if f.status = 429; strings.HasPrefix(message, "Quota exceeded") {
+		f.status = 429
+		if strings.HasPrefix(message, "Quota exceeded") {
 			f.status = 402
 		}
 	case "internal_server_error", "server_overloaded", "http_connection_failed", "response_stream_connection_failed",

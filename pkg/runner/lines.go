@@ -45,7 +45,8 @@ func (l *lines) keeps(b byte) bool {
 	case !l.inString:
 		l.inString, l.stringStart = b == '"', len(l.buf)
 	case l.escaped:
-		if l.escaped = false; b == 'u' {
+		l.escaped = false
+		if b == 'u' {
 			l.hexDigits = 4
 		}
 	case l.hexDigits > 0:

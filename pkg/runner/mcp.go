@@ -27,7 +27,8 @@ func (c *claude) serverFlags() ([]string, error) {
 	config.Servers = map[string]server{}
 	for _, name := range c.req.servers() {
 		m, s := c.req.Servers[name], server{Type: "http", Env: map[string]string{}}
-		if s.URL = m.URL; m.URL == "" {
+		s.URL = m.URL
+		if m.URL == "" {
 			s.Type, s.Command, s.Args = "stdio", m.Command[0], m.Command[1:]
 			if c.req.Cache != "" {
 				s.Env[CacheVar] = c.req.Cache

@@ -49,7 +49,8 @@ func (t *tally) add(e event) {
 			t.resetsAt = e.Limit.reset()
 		}
 	case e.Type == "assistant":
-		if t.apiError = e.Error; !e.Message.synthetic() {
+		t.apiError = e.Error
+		if !e.Message.synthetic() {
 			t.addReply(e.Message)
 		}
 	case e.Type == "result":

@@ -95,7 +95,8 @@ func (d Dog) watches(names []string) (watches []home.Watch, err error) {
 		if w.Name == home.ChatProgram && len(w.Restart) == 0 {
 			w.Restart = service.RestartChat(d.Home)
 		}
-		if known[w.Name] = true; len(names) == 0 || slices.Contains(names, w.Name) {
+		known[w.Name] = true
+		if len(names) == 0 || slices.Contains(names, w.Name) {
 			watches = append(watches, w)
 		}
 	}

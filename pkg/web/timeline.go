@@ -67,7 +67,8 @@ func tone(r task.Run) string {
 // timelineOf spans the time from the night's first run to its end. It has no lanes if nothing ran.
 func timelineOf(b *board.Board, n report.Night) (t timeline, err error) {
 	runs, err := b.Worked(n.Since, mostBars)
-	if t.Cut = len(runs) == mostBars; err != nil {
+	t.Cut = len(runs) == mostBars
+	if err != nil {
 		return t, err
 	}
 	chores, err := b.Latest(n.Since, mostBars/2)
@@ -116,7 +117,8 @@ func (t timeline) place(lanes []lane, r task.Run) []lane {
 	if i < 0 {
 		i, lanes = len(lanes), append(lanes, lane{})
 	}
-	if lanes[i].free = t.to.Add(time.Hour); r.Ending != nil {
+	lanes[i].free = t.to.Add(time.Hour)
+	if r.Ending != nil {
 		lanes[i].free = r.Ended
 	}
 	bar := t.span(r.Claimed, lanes[i].free)
