@@ -135,8 +135,10 @@ func (c Cell) getenv(name string) (value string) {
 
 // exec supervises cmd in the cell, adding the cell's environment to its own.
 func (w *Wrapper) exec(ctx context.Context, c Cell, cmd proc.Command) (proc.Exit, error) {
-	if ctx.Err() != nil {
+	select {
+	case <-ctx.Done():
 		return proc.Exit{Stopped: true}, nil
+	default:
 	}
 	if c.Wrap != nil {
 		cmd.Argv = c.Wrap(cmd.Argv)
