@@ -37,7 +37,7 @@ func main() {
 			Action: desk.With(0, 0, tail),
 		}, {
 			Name: "add", ArgsUsage: "TYPE [TEXT]", Usage: "record an event of your own",
-			Description: "Example:\n   crew-ledger add release.finished \"v1.4 is live\" --actor release.sh",
+			Description: "Example:\n   crew-ledger add publish.finished \"v1.4 is live\" --actor release.sh",
 			Flags: []cli.Flag{
 				&cli.StringFlag{Name: "actor", Usage: "the `NAME` of who did it"},
 				&cli.Int64Flag{Name: "task", Usage: "the `ID` of the task that it is about", DefaultText: "none"},

@@ -91,7 +91,8 @@ func (d *Desk) IsOwner() bool { return d.Run.ID == 0 }
 
 // clean makes text fit to store: valid, without surrounding space, and without secrets.
 func (d *Desk) clean(text string) string {
-	return runner.RedactText(strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")), d.secrets)
+	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD") // SQLite's text ends at a NUL
+	return runner.RedactText(strings.TrimSpace(text), d.secrets)
 }
 
 // line is clean, with all space folded so that the text is one line.

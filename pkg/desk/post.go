@@ -95,7 +95,11 @@ func (d *Desk) Notify() error {
 }
 
 // ownFamilies are the families of event that only the toolkit writes.
-var ownFamilies = []string{"task", "run", "check", "land", "gate", "hold", "mail", "question", "memory", "role", "loop", "deploy", "charter"}
+// ownFamilies are the events that reports believe. The watchdog, which has no board, records watch.* as the owner.
+var ownFamilies = []string{
+	"task", "run", "check", "land", "gate", "hold", "mail", "question", "memory", "role", "loop", "deploy", "charter",
+	"chat", "ci", "release", "crash", "guardian", "board", "report",
+}
 
 // Record adds an event of the caller's own to the ledger. Only the owner may name another actor.
 func (d *Desk) Record(kind, text, actor string, id int64) error {
@@ -103,7 +107,7 @@ func (d *Desk) Record(kind, text, actor string, id int64) error {
 	switch {
 	case !home.ValidName(strings.ReplaceAll(kind, ".", "-")):
 		return fault.Usage("%q cannot be an event's type; use letters, digits and dots, as in backup.finished", kind)
-	case slices.Contains(ownFamilies, strings.ToLower(family)):
+	case slices.Contains(ownFamilies, strings.ToLower(family)), strings.EqualFold(family, "watch") && !d.IsOwner():
 		return fault.Usage("the types %s.* are the crew's own; choose another, such as my.%s", family, kind)
 	case actor != "" && !d.IsOwner():
 		return fmt.Errorf("%s may not speak as another; leave out --actor", d.Actor)
