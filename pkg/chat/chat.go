@@ -24,6 +24,7 @@ import (
 	"sync"
 	"time"
 
+	"nightcrew/pkg/board"
 	"nightcrew/pkg/cli"
 	"nightcrew/pkg/desk"
 	"nightcrew/pkg/durable"
@@ -31,6 +32,7 @@ import (
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
 	"nightcrew/pkg/runner"
+	"nightcrew/pkg/task"
 	"nightcrew/pkg/world"
 )
 
@@ -174,7 +176,13 @@ func atDesk(do func(*desk.Desk) error) error {
 
 // record puts mail that was delivered without the board in the ledger. The mail stands if this fails.
 func record(kind string, m mail.Message) error {
-	if err := atDesk(func(d *desk.Desk) error { return d.Record(kind, m.Subject, m.From, 0) }); err != nil {
+	err := atDesk(func(d *desk.Desk) error {
+		return d.Board.Update(m.From, func(tx *board.Tx) error {
+			tx.Events = append(tx.Events, task.Event{Type: kind, Text: m.Subject})
+			return nil
+		})
+	})
+	if err != nil {
 		return fmt.Errorf("the message is stored, but the ledger will not show it: %w", err)
 	}
 	return nil
