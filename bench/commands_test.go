@@ -104,8 +104,8 @@ func (b *bench) commands(t *testing.T, old *crewtest.Crew) {
 	}
 	for i, line := range lines {
 		command, _, _ := strings.Cut(line, " -> ")
-		first := times[i][0].median()
-		b.addRatio(fmt.Sprintf("%.36s, year-old", command), times[i][2].median(), "new", first, 2)
+		words, first := strings.Fields(command), times[i][0].median()
+		b.addRatio(strings.Join(words[:min(len(words), 4)], " ")+", year-old", times[i][2].median(), "new", first, 2)
 		b.addRatio("  after 500 tasks", times[i][1].median(), "new", first, 2)
 	}
 }

@@ -55,7 +55,7 @@ func (b *bench) bigRepo(t *testing.T) {
 func (b *bench) slots(t *testing.T) {
 	const tasks, slots = 30, 3
 	c := newCrew(t)
-	c.Role("sleeper", "crew-board done; exec sleep 1")
+	c.Role("sleeper", "crew-board done & exec sleep 1")
 	c.Feed(strings.Repeat(`{"title":"A second","role":"sleeper"}`+"\n", tasks), "crew-board", "import")
 	began := time.Now()
 	c.Do("crew", "run")
