@@ -94,8 +94,8 @@ func (d *Desk) Notify() error {
 	}))
 }
 
-// ownFamilies are the families of event that only the toolkit writes.
-// ownFamilies are the events that reports believe. The watchdog, which has no board, records watch.* as the owner.
+// ownFamilies are the families of event that only the toolkit writes, since reports believe them.
+// Runs may not write watch.* either; the watchdog, which links no board, writes those as the owner.
 var ownFamilies = []string{
 	"task", "run", "check", "land", "gate", "hold", "mail", "question", "memory", "role", "loop", "deploy", "charter",
 	"chat", "ci", "release", "crash", "guardian", "board", "report",

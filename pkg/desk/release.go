@@ -8,7 +8,6 @@ import (
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/fault"
-	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/task"
 )
@@ -59,7 +58,7 @@ func (d *Desk) Deploy(project, commit string) (queued task.Shipment, err error) 
 		case s.Stage == task.Queued || s.Stage.UnderWay():
 			return fault.Again("%s; wait for that, or use `crew deploy cancel`", s.Summary())
 		}
-		if commit, err = (git.Repo{Dir: p.Repo, Branch: p.Branch}).Landed(commit); err != nil {
+		if commit, err = p.Repository().Landed(commit); err != nil {
 			return err
 		}
 		err = tx.Queue(s, task.Release{Commit: commit, Command: p.Deploy, Approved: true})

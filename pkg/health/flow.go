@@ -10,7 +10,6 @@ import (
 
 	"nightcrew/pkg/board"
 	"nightcrew/pkg/dispatch"
-	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/land"
 	"nightcrew/pkg/loop"
@@ -81,7 +80,7 @@ func (p *pass) checkRemotes() error {
 			err = errors.Join(err, land.Push(p.board, project))
 		}
 		const offline = 3 * time.Hour // a laptop often is
-		switch remote, commits, failed := (git.Repo{Dir: project.Repo, Branch: project.Branch}).Behind(); {
+		switch remote, commits, failed := project.Repository().Behind(); {
 		case errors.Is(failed, world.ErrDryRun):
 		case failed != nil && p.confirmed(key, name, offline):
 			p.found(finding(key, "the crew goes on with what is there", "%s cannot be compared with its upstream: %v", name, failed))

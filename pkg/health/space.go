@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"nightcrew/pkg/durable"
-	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/run"
 	"nightcrew/pkg/task"
@@ -100,7 +99,7 @@ func (p *pass) spare(t task.Task) (bool, error) {
 	if !saved.Changed || !known || t.Landed == "" {
 		return !saved.Changed, nil
 	}
-	return git.Repo{Dir: project.Repo, Branch: project.Branch}.Contains(t.Landed)
+	return project.Repository().Contains(t.Landed)
 }
 
 // touched reports whether any file below dir has changed since a time, or cannot be looked at.

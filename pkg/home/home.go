@@ -164,3 +164,10 @@ func (h Home) resolveProgram(program string) string {
 	}
 	return program
 }
+
+// expandProgram is for a command that runs in a checkout, where a relative path must stay as it is.
+func (h Home) expandProgram(command []string) {
+	if len(command) > 0 && strings.HasPrefix(command[0], "~/") {
+		command[0] = h.Resolve(command[0])
+	}
+}

@@ -83,9 +83,11 @@ func TestProgramsMayLieInTheUsersHome(t *testing.T) {
 claude.bin = "~/claude"
 codex.bin = "bin/codex"
 chat.listen.command = ["~/listen"]
-chat.speak.command = ["say"]`)
-	got := slices.Concat(s.Notify, []string{s.Claude.Bin, s.Codex.Bin}, s.Chat.Listen.Command, s.Chat.Speak.Command)
-	if want := []string{"/user/tell", "~/as-typed", "/user/claude", "/crew/bin/codex", "/user/listen", "say"}; err != nil || !slices.Equal(got, want) {
+chat.speak.command = ["say"]
+mcp.mine.command = ["~/serve"]
+mcp.ours.command = ["bin/serve"]`)
+	got := slices.Concat(s.Notify, []string{s.Claude.Bin, s.Codex.Bin}, s.Chat.Listen.Command, s.Chat.Speak.Command, s.MCP["mine"].Command, s.MCP["ours"].Command)
+	if want := []string{"/user/tell", "~/as-typed", "/user/claude", "/crew/bin/codex", "/user/listen", "say", "/user/serve", "bin/serve"}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nightcrew/pkg/fault"
+	"nightcrew/pkg/git"
 )
 
 // Auto as a project's gate has the setup and the gate taken from the project's own files.
@@ -127,3 +128,6 @@ func (p Project) shippingProblem() string {
 	}
 	return ""
 }
+
+// Repository is where the project's work lands.
+func (p Project) Repository() git.Repo { return git.Repo{Dir: p.Repo, Branch: p.Branch} }

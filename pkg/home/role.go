@@ -96,6 +96,7 @@ func (h Home) Role(name string) (Role, error) {
 		return Role{}, fault.Config("%s: %s", file, problem)
 	}
 	r.Writable = h.resolveAll(r.Writable)
+	h.expandProgram(r.Command)
 	return r, nil
 }
 

@@ -107,6 +107,9 @@ func (h Home) parse(text string) (Settings, error) {
 			command[0] = h.resolveProgram(command[0])
 		}
 	}
+	for _, server := range s.MCP {
+		h.expandProgram(server.Command)
+	}
 	if problem := s.problem(); problem != "" {
 		return Settings{}, fault.Config("%s: %s", h.SettingsFile(), problem)
 	}

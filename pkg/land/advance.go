@@ -96,7 +96,7 @@ func Push(b *board.Board, p home.Project) error {
 	if p.Push == "" {
 		return nil
 	}
-	commit, failure := git.Repo{Dir: p.Repo, Branch: p.Branch}.Push(p.Push)
+	commit, failure := p.Repository().Push(p.Push)
 	return b.Update("crew-land", func(tx *board.Tx) error {
 		if failure != nil {
 			return tx.Raise(task.Hold{

@@ -87,7 +87,7 @@ func (v *verdict) judgeTasks() error {
 	if err != nil {
 		return err
 	}
-	for t, err := range v.board.Tasks(board.Filter{Statuses: slices.DeleteFunc(slices.Clone(task.Statuses), task.Status.Finished)}) {
+	for t, err := range v.board.Tasks(board.Filter{Statuses: task.Unfinished}) {
 		if err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ func Checkouts(c *home.Crew, fetch bool) Section {
 }
 
 func standing(p home.Project, fetch bool) string {
-	repo, text := git.Repo{Dir: p.Repo, Branch: p.Branch}, p.Branch
+	repo, text := p.Repository(), p.Branch
 	s, err := repo.Standing(p.Push, fetch)
 	switch {
 	case err != nil && fetch:

@@ -72,5 +72,5 @@ func (w *Wrapper) checkOutForReview(cell Cell, p Project, b *brief.Brief) error 
 
 func (w *Wrapper) save(cell Cell) (git.Saved, error) {
 	p := w.Crew.Projects[w.Task.Project]
-	return cell.Save(git.Repo{Dir: p.Repo, Branch: p.Branch}, w.Run.Role, fmt.Sprintf("Save run %d of %s", w.Run.ID, w.Task.Name()))
+	return cell.Save(p.Repository(), w.Run.Role, fmt.Sprintf("Save run %d of %s", w.Run.ID, w.Task.Name()))
 }

@@ -93,9 +93,7 @@ func (w *Wrapper) Ending(r runner.Result) task.Ending {
 	if (e.Outcome == task.OutLimited || e.Outcome == task.OutAuth) && e.Tokens == (task.Tokens{}) {
 		e.CostUSD = new(0.0) // the provider never answered, so it billed nothing
 	}
-	if r.Window != nil {
-		e.Window = new(task.Window(*r.Window))
-	}
+	e.Window = r.Window
 	if r.Started && !r.Unresumable {
 		e.Resume = cmp.Or(r.Session, w.Run.Session)
 	}

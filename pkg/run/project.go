@@ -27,7 +27,7 @@ func OpenProject(c *home.Crew, name string) (Project, error) {
 	if !ok {
 		return Project{}, fault.Config("%s has no [projects.%s]; put it back, or cancel its tasks", c.SettingsFile(), name)
 	}
-	repo := git.Repo{Dir: p.Repo, Branch: p.Branch}
+	repo := p.Repository()
 	if err := repo.Check(); err != nil {
 		return Project{}, fmt.Errorf("%s: [projects.%s]: %w", c.SettingsFile(), name, err)
 	}

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,9 +32,7 @@ func (w *Wrapper) seat(cell Cell) (seat, error) {
 	if err != nil {
 		return seat{}, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(role.Env)) {
-		env = append(env, name+"="+role.Env[name])
-	}
+	env = append(env, home.Variables(role.Env)...)
 	files := c.Path("files", role.Name)
 	cell.policy.Read = append(slices.Clone(cell.policy.Read), c.Path("agents", role.Name))
 	codex := home.Codex{Bin: c.CodexBin(), URL: c.Codex.URL}

@@ -29,7 +29,7 @@ type rollout struct {
 	task.Usage
 	read   bool
 	fault  codexFault
-	window *Window
+	window *task.Window
 }
 
 // skip passes over what earlier invocations wrote.

@@ -82,7 +82,7 @@ func TestCodexWindowWithoutAReset(t *testing.T) {
 		`"payload":{"rate_limits":{"primary":{"used_percent":100,"resets_at":null},"secondary":{"used_percent":40,"resets_at":2000000000}}}}` + "\n"})
 	_, err = client.Write([]byte(`{"type":"thread.started","thread_id":"` + session + `"}` + "\n"))
 	must(t, err)
-	if w := client.Result(proc.Exit{Code: 1}, "").Window; w == nil || *w != (runner.Window{Used: 1}) {
+	if w := client.Result(proc.Exit{Code: 1}, "").Window; w == nil || *w != (task.Window{Used: 1}) {
 		t.Errorf("got %+v", w)
 	}
 }

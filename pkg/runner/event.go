@@ -135,15 +135,15 @@ func (w windowReport) reset() time.Time {
 
 func (l limitReport) rejected() bool { return l.Status == "rejected" }
 
-func (l limitReport) fullest() *Window {
+func (l limitReport) fullest() *task.Window {
 	return fullest(append(slices.Collect(maps.Values(l.Windows)), l.windowReport))
 }
 
 // fullest prefers, of two windows equally full, the one that lasts longer.
-func fullest(windows []windowReport) (top *Window) {
+func fullest(windows []windowReport) (top *task.Window) {
 	for _, w := range windows {
 		if w.Used != nil && (top == nil || *w.Used > top.Used || *w.Used == top.Used && w.reset().After(top.ResetsAt)) {
-			top = &Window{Used: *w.Used, ResetsAt: w.reset()}
+			top = &task.Window{Used: *w.Used, ResetsAt: w.reset()}
 		}
 	}
 	return top

@@ -151,7 +151,7 @@ func TestSubscriptionReports(t *testing.T) {
 		t.Errorf("on a plain 429: %+v", r)
 	}
 	r = judge(t, request(t), capture(t, "rate_limit_warning_oauth"), clean, "")
-	if r.Failure != "" || !r.ResetsAt.IsZero() || *r.Window != (runner.Window{Used: 0.92, ResetsAt: time.Unix(1798879628, 0)}) {
+	if r.Failure != "" || !r.ResetsAt.IsZero() || *r.Window != (task.Window{Used: 0.92, ResetsAt: time.Unix(1798879628, 0)}) {
 		t.Errorf("near the limit: %+v", r)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"nightcrew/pkg/home"
-	"nightcrew/pkg/runner"
 	"nightcrew/pkg/standin"
 	"nightcrew/pkg/task"
 )
@@ -105,7 +104,7 @@ func TestRealWindow(t *testing.T) {
 	reset := time.Now().Add(2 * time.Hour).Truncate(time.Second)
 	r := newRig(t, steps(standin.Say("Built.").WithWindow(0.42, reset)))
 	r.Secrets = home.Secrets{"CLAUDE_CODE_OAUTH_TOKEN": "made-up-token"}
-	if result, _ := r.succeed(); result.Window == nil || *result.Window != (runner.Window{Used: 0.42, ResetsAt: reset}) {
+	if result, _ := r.succeed(); result.Window == nil || *result.Window != (task.Window{Used: 0.42, ResetsAt: reset}) {
 		t.Errorf("got %+v", result.Window)
 	}
 }

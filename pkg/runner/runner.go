@@ -132,14 +132,8 @@ type Result struct {
 	OverBudget bool
 	// ResetsAt is when the usage limit that ended the run is lifted, or zero if nobody said.
 	ResetsAt time.Time
-	// Window is the latest report on a subscription, or nil.
-	Window *Window
-}
-
-// A Window is the fullest of a subscription's usage windows. Used runs from 0 to 1.
-type Window struct {
-	Used     float64
-	ResetsAt time.Time
+	// Window is the fullest of a subscription's usage windows, or nil.
+	Window *task.Window
 }
 
 const causeWidth = 400

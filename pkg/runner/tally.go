@@ -21,7 +21,7 @@ type tally struct {
 	retry    *event
 	apiError string
 	resetsAt time.Time
-	window   *Window
+	window   *task.Window
 
 	text           string
 	turns          int

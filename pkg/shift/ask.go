@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"nightcrew/pkg/fault"
-	"nightcrew/pkg/git"
 	"nightcrew/pkg/home"
 )
 
@@ -45,7 +44,7 @@ func (g Goal) announce(p home.Project) error {
 
 // propose fills in the setup and the gate, and lets a person correct them.
 func (g Goal) propose(p home.Project) (home.Project, error) {
-	setup, gate := home.Detect(git.Repo{Dir: p.Repo, Branch: p.Branch}.Files(p.Branch))
+	setup, gate := home.Detect(p.Repository().Files(p.Branch))
 	p.Setup, p.Gate = *cmp.Or(g.Setup, &setup), *cmp.Or(g.Gate, new(cmp.Or(gate, home.Auto)))
 	if !g.Ask || g.Gate != nil {
 		return p, nil

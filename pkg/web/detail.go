@@ -44,7 +44,7 @@ func (v *visit) diffOf(t task.Task, commit string) *diff {
 	if commit == "" || !known {
 		return nil
 	}
-	repo, work := git.Repo{Dir: p.Repo, Branch: p.Branch}, git.Checkout{Dir: v.crew.WorkDir(t.ID)}
+	repo, work := p.Repository(), git.Checkout{Dir: v.crew.WorkDir(t.ID)}
 	var patch string
 	var whole bool
 	_, err := os.Stat(work.Dir)
