@@ -50,7 +50,8 @@ func Open(h home.Home) (*Board, error) {
 }
 
 func open(h home.Home, file string) (*Board, error) {
-	dsn := url.URL{Scheme: "file", Path: file, RawQuery: "_pragma=busy_timeout(60000)&_pragma=fullfsync(1)"}
+	// The cache, in KiB, is small because it counts against each program's memory, and the system caches the file too.
+	dsn := url.URL{Scheme: "file", Path: file, RawQuery: "_pragma=busy_timeout(60000)&_pragma=fullfsync(1)&_pragma=cache_size(-500)"}
 	db, err := sql.Open("sqlite", dsn.String())
 	if err != nil {
 		return nil, err
