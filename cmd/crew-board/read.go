@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"os"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ func filterFlags(limit int) []cli.Flag {
 
 func readCommands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "list", Usage: "list tasks by id",
+		Name: "list", Usage: "list tasks by id; as a table, the newest 200",
 		Description: "Example:\n   crew-board list --status blocked",
 		Flags:       filterFlags(0), Action: desk.With(0, 0, list),
 	}, {
@@ -73,6 +74,9 @@ func printTasks(c *cli.Context, tasks iter.Seq2[task.Task, error]) error {
 	})
 }
 
+// tableRows keeps a person from being shown all of history.
+const tableRows = 200
+
 func list(c *cli.Context, d *desk.Desk, words []string) error {
 	f := board.Filter{Role: c.String("role"), Project: c.String("project"), Epic: c.Int64("epic"), Limit: c.Int("limit")}
 	for _, typed := range c.StringSlice("status") {
@@ -86,7 +90,20 @@ func list(c *cli.Context, d *desk.Desk, words []string) error {
 	if len(words) > 0 {
 		return printTasks(c, d.Board.Search(f, strings.Fields(strings.Join(words, " "))))
 	}
-	return printTasks(c, d.Board.Tasks(f))
+	if cli.WantsJSON(c) || c.IsSet("limit") {
+		return printTasks(c, d.Board.Tasks(f))
+	}
+	f.Newest, f.Limit = true, tableRows+1
+	tasks, err := board.Collect(d.Board.Tasks(f))
+	if err != nil {
+		return err
+	}
+	if len(tasks) > tableRows {
+		tasks = tasks[:tableRows]
+		defer fmt.Fprintf(os.Stderr, "These are the newest %d; --limit 0 lists them all.\n", tableRows)
+	}
+	slices.Reverse(tasks)
+	return printTasks(c, cli.Each(tasks...))
 }
 
 func ready(c *cli.Context, d *desk.Desk, _ []string) error {
