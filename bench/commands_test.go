@@ -32,6 +32,7 @@ crew-board why @ -> remark
 crew-board graph @ -> gauge
 crew-board block @ --reason Waiting
 crew-board list --status blocked -> gauge
+crew-board list --table -> gauge
 crew-board unblock @
 crew-board cancel @
 crew-board retry @

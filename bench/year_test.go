@@ -5,6 +5,7 @@ package bench
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func (b *bench) yearOld(t *testing.T) {
 	for _, part := range []struct {
 		name    string
 		measure func(*testing.T, *crewtest.Crew)
-	}{{"guardian", b.guardian}, {"report", b.report}, {"dashboard", b.dashboard}, {"commands", b.commands}} {
+	}{{"guardian", b.guardian}, {"report", b.report}, {"dashboard", b.dashboard}, {"commands", b.commands}, {"whole", b.whole}} {
 		t.Run(part.name, func(t *testing.T) { part.measure(t, c) })
 	}
 }
@@ -45,6 +46,26 @@ func (b *bench) guardian(t *testing.T, c *crewtest.Crew) {
 	b.add(alone("guardian, healthy, 1M events", pass.wall.median()).wants(atMost(pass.wall.median(), 50*ms)))
 	b.add(alone("  peak RSS", pass.peak))
 	b.add(alone("  a first deep pass, with backup", deep.wall.median()))
+}
+
+// whole times, once each, the commands whose job is to read all that there is.
+func (b *bench) whole(t *testing.T, c *crewtest.Crew) {
+	c.Write(c.Home.SecretsFile(), "ANTHROPIC_API_KEY=made-up-key\n")
+	c.Env = append(c.Env, "PATH="+c.Bin+":"+filepath.Dir(crewtest.Claude(t))+":"+os.Getenv("PATH"))
+	for _, p := range []*probe{
+		newProbe("", "crew", "doctor"),
+		newProbe("service-0", "crew-memory", "list"),
+		newProbe(nothing, "crew-memory", "lint"),
+		newProbe("form 1 ", "crew-board", "list"),
+		newProbe("form 1 ", "crew-board", "export"),
+		newProbe(`10\d{5} events`, "crew-ledger", "verify"),
+		newProbe("Restored from .*board-", "crew", "restore"),
+		newProbe("Restored from the ledger alone", "crew", "restore", "--no-backup"),
+	} {
+		b.measure(t, c, p)
+		b.add(alone(strings.Join(p.argv, " ")+", year-old", p.wall.median()))
+		b.add(alone("  peak RSS", p.peak))
+	}
 }
 
 // addFiles makes the repository a large one, packed as git leaves it in time.
