@@ -12,6 +12,7 @@ import (
 	"nightcrew/pkg/home"
 	"nightcrew/pkg/mail"
 	"nightcrew/pkg/task"
+	"nightcrew/pkg/world"
 )
 
 // mailPerRun bounds the messages in one brief.
@@ -112,7 +113,10 @@ func (in inboxes) wake(c *home.Crew, tx *board.Tx) (added bool, err error) {
 	return added, nil
 }
 
+// ownerWroteSince leaves out a message dated ahead of the clock, which would be new after every failure.
 func ownerWroteSince(unread []mail.Entry, since time.Time) bool {
 	newest, _ := mail.Load(unread[max(0, len(unread)-mailPerRun):]) // what cannot be read revives nothing
-	return slices.ContainsFunc(newest, func(m mail.Message) bool { return m.From == home.Owner && m.Arrived.After(since) })
+	return slices.ContainsFunc(newest, func(m mail.Message) bool {
+		return m.From == home.Owner && m.Arrived.After(since) && !m.Arrived.After(world.Now())
+	})
 }
