@@ -57,7 +57,7 @@ func (r Repo) Advance(old, next string) error {
 	} else {
 		err = s.git.run("update-ref", "-m", "nightcrew: land", r.ref(), next, old)
 	}
-	if err == nil || errors.Is(err, errHalfLanded) {
+	if err == nil || errors.Is(err, errHalfLanded) || wasKilled(err) { // its locks and its move must not pass for the owner's
 		return err
 	}
 	// The owner may have come between the check and the move.

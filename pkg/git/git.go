@@ -135,6 +135,12 @@ func (f *failure) Error() string {
 	return fmt.Sprintf("%s (%s)", f.said, f.exit)
 }
 
+// wasKilled reports that git had no chance to tidy up, as when memory runs out.
+func wasKilled(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && (f.exit.TimedOut || f.exit.Code > 128)
+}
+
 // complaint makes one line of git's stderr, without its advice to people at a terminal.
 func complaint(stderr string) string {
 	var kept []string

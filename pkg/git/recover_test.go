@@ -39,6 +39,16 @@ func TestHalfLandingIsNotBlamedOnTheOwner(t *testing.T) {
 	ok(t, r.Advance(old, next))
 }
 
+func TestAKilledGitsLockIsNotBlamedOnTheOwner(t *testing.T) {
+	t.Parallel()
+	r, old, next := pending(t, everyKindBefore, everyKindChange)
+	interrupt(t, r, "kill -KILL 0")
+	began := time.Now()
+	fails(t, r.Advance(old, next), "status 137")
+	ok(t, r.Recover(old, next, began, time.Now()))
+	ok(t, r.Advance(old, next))
+}
+
 func TestRecoverAfterKill(t *testing.T) {
 	t.Parallel()
 	for name, damage := range map[string]string{
