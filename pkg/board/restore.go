@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"nightcrew/pkg/durable"
@@ -130,15 +129,15 @@ func setAside(h home.Home, path string) (kept string, err error) {
 // again, and a new task would go on in the old one's checkout, and land its work.
 func (r *Restored) moveStrays(h home.Home, aside string) error {
 	for dir, last := range map[string]int64{"work": r.lastTask, "attached": r.lastTask, "runs": r.lastRun} {
-		folders, err := os.ReadDir(h.Path(dir))
+		ids, err := h.IDs(dir)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		for _, folder := range folders {
-			if id, _ := strconv.ParseInt(folder.Name(), 10, 64); id > last && err == nil { // any other name gives 0
+		for _, id := range ids {
+			if name := fmt.Sprint(id); id > last && err == nil {
 				r.Strays = aside
 				if err = os.MkdirAll(filepath.Join(aside, dir), 0o700); err == nil {
-					err = os.Rename(h.Path(dir, folder.Name()), filepath.Join(aside, dir, folder.Name()))
+					err = os.Rename(h.Path(dir, name), filepath.Join(aside, dir, name))
 				}
 			}
 		}

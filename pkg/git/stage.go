@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -45,8 +44,9 @@ func exclude(root *os.Root, vendored []string) error {
 		}
 	}
 	patterns = append(patterns, dependencies...)
+	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 	for _, folder := range vendored {
-		patterns = append(patterns, "!/"+regexp.MustCompile(`[\\*?[]`).ReplaceAllString(folder, `\$0`))
+		patterns = append(patterns, "!/"+literal.Replace(folder))
 	}
 	// Removed first, so that a link or a pipe in its place is not written to.
 	if err := errors.Join(root.MkdirAll(path.Dir(file), 0o777), root.RemoveAll(file)); err != nil {

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -44,12 +43,10 @@ func (p *pass) checkDisk() error {
 }
 
 // eachID calls do for each entry of a folder whose name is an id, and goes on after an error.
-func eachID(dir string, do func(id int64) error) (failed error) {
-	entries, _ := os.ReadDir(dir) // no folder, no entries
-	for _, e := range entries {
-		if id, err := strconv.ParseInt(e.Name(), 10, 64); err == nil {
-			failed = errors.Join(failed, unlessUnknown(do(id)))
-		}
+func (p *pass) eachID(dir string, do func(id int64) error) (failed error) {
+	ids, _ := p.Home.IDs(dir) // no folder, no entries
+	for _, id := range ids {
+		failed = errors.Join(failed, unlessUnknown(do(id)))
 	}
 	return failed
 }
@@ -58,7 +55,7 @@ func eachID(dir string, do func(id int64) error) (failed error) {
 // those of long finished tasks that it must keep.
 func (p *pass) checkCheckouts() error {
 	var kept []int64
-	err := eachID(p.Home.Path("work"), func(id int64) error {
+	err := p.eachID("work", func(id int64) error {
 		t, err := p.board.Task(id)
 		if err != nil || !t.Status.Finished() || t.Run != 0 || t.Project == "" {
 			return err
@@ -119,7 +116,7 @@ func touched(dir string, since time.Time) bool {
 
 // dropTranscripts removes what ended runs left behind, and in time their logs and conversations.
 func (p *pass) dropTranscripts() error {
-	err := eachID(p.Home.Path("runs"), func(id int64) error {
+	err := p.eachID("runs", func(id int64) error {
 		r, err := p.board.Run(id)
 		if err != nil || r.Ending == nil {
 			return err

@@ -83,6 +83,17 @@ func (h Home) ClaudeDir() string { return h.Path("claude") }
 // Mailbox is the Maildir of a role or of the owner.
 func (h Home) Mailbox(name string) string { return h.Path("mail", name) }
 
+// IDs lists the tasks or runs that have a folder in dir, such as "work" or "runs".
+func (h Home) IDs(dir string) (ids []int64, err error) {
+	entries, err := os.ReadDir(h.Path(dir))
+	for _, e := range entries {
+		if id, err := strconv.ParseInt(e.Name(), 10, 64); err == nil && strconv.FormatInt(id, 10) == e.Name() {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
 // RunDir holds a run's lock, brief, transcript and logs.
 func (h Home) RunDir(id int64) string { return h.Path("runs", strconv.FormatInt(id, 10)) }
 

@@ -2,7 +2,6 @@ package run
 
 import (
 	"os"
-	"strconv"
 	"time"
 
 	"nightcrew/pkg/durable"
@@ -46,9 +45,8 @@ func AwaitExit(h home.Home, id int64) {
 
 // Supervised lists the runs whose wrapper lives, with no help from the board.
 func Supervised(h home.Home) (ids []int64, err error) {
-	folders, err := os.ReadDir(h.Path("runs"))
-	for _, folder := range folders {
-		id, _ := strconv.ParseInt(folder.Name(), 10, 64) // any other name gives 0, which is no run
+	all, err := h.IDs("runs")
+	for _, id := range all {
 		if held, _ := durable.Held(h.RunFile(id, "lock")); held {
 			ids = append(ids, id)
 		}
